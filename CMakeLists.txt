@@ -5,6 +5,7 @@ include(cmake/Flags.cmake)
 include(cmake/Layers.cmake)
 
 find_package(Threads REQUIRED)
+link_libraries(Threads::Threads ${CMAKE_DL_LIBS})
 
 # A layer may use only the layers before it.
 set(PQFLOW_LAYERS syntax value eval column table storage format delta library dataflow cli)

@@ -5,9 +5,12 @@ TOOLCHAIN := $(CURDIR)/.toolchain
 CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/pqflow
 CONFORMANCE := ../shared/conformance
 
-# `make sanitize` sets these two.
+# `make sanitize` and `make fuzz` set these two.
 BUILD := build
 SANITIZE :=
+ASAN := BUILD=build-asan SANITIZE=address,undefined,fuzzer-no-link
+COMPILER = $(if $(SANITIZE),--toolchain "$(CURDIR)/cmake/Clang.cmake",-DCMAKE_CXX_COMPILER="$(TOOLCHAIN)/bin/g++")
+FUZZ_SECONDS := 600
 
 export PATH := $(TOOLCHAIN)/bin:$(PATH)
 # The program that the end-to-end tests run.
@@ -26,7 +29,7 @@ export CCACHE_SLOPPINESS := pch_defines,time_macros
 CXX_FILES = $(shell find src tests -name '*.cc' -o -name '*.h')
 PYTHON_FOLDERS = $(sort $(dir $(wildcard bench/*.py examples/*.py examples/*/*.py scripts/*.py)))
 
-.PHONY: help toolchain servers configure build demo test suites conformance sanitize bench lint format docs
+.PHONY: help toolchain servers configure build demo test suites conformance sanitize fuzz bench lint format docs
 .NOTPARALLEL:
 
 help:
@@ -34,6 +37,7 @@ help:
 	@echo 'make build     build build/bin/pqflow'
 	@echo 'make test      build, and run the tests'
 	@echo 'make sanitize  run the tests under ASan with UBSan, then under TSan'
+	@echo 'make fuzz      run each parser under libFuzzer for 10 minutes'
 	@echo 'make bench     time pqflow beside Polars and DuckDB, and check how its functions scale'
 	@echo 'make lint      check the formatting, and run clang-tidy, ruff and mypy'
 	@echo 'make format    format the C++ and the Python'
@@ -44,8 +48,7 @@ toolchain:
 
 configure: toolchain
 	cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING -DCMAKE_PREFIX_PATH="$(TOOLCHAIN)" \
-	  -DCMAKE_CXX_COMPILER="$(TOOLCHAIN)/bin/g++" -DCMAKE_CXX_COMPILER_LAUNCHER=ccache \
-	  -DPQFLOW_SANITIZE=$(SANITIZE)
+	  $(COMPILER) -DCMAKE_CXX_COMPILER_LAUNCHER=ccache -DPQFLOW_SANITIZE=$(SANITIZE)
 
 build: configure
 	cmake --build $(BUILD) --target pqflow
@@ -62,7 +65,7 @@ suites: configure servers
 	cmake --build $(BUILD)
 	$(BUILD)/bin/pqtest tests
 	$(BUILD)/bin/unit_tests --gtest_brief=1
-	pytest tests/e2e
+	pytest tests/e2e --numprocesses logical --maxprocesses 4 --dist worksteal
 
 conformance: build
 ifeq ($(wildcard $(CONFORMANCE)/run.py),)
@@ -72,8 +75,13 @@ else
 endif
 
 sanitize:
-	UBSAN_OPTIONS=print_stacktrace=1 $(MAKE) suites BUILD=build-asan SANITIZE=address,undefined
+	UBSAN_OPTIONS=print_stacktrace=1 $(MAKE) suites $(ASAN)
 	TSAN_OPTIONS=halt_on_error=1 $(MAKE) suites BUILD=build-tsan SANITIZE=thread
+
+fuzz:
+	$(MAKE) configure $(ASAN)
+	cmake --build build-asan --target pqfuzz
+	python tests/fuzz/run.py --build build-asan --seconds $(FUZZ_SECONDS)
 
 bench: build
 	python bench/headline.py

@@ -4,13 +4,14 @@ channels:
   - nodefaults
 dependencies:
   - gxx=16.2
+  - sysroot_linux-64=2.28  # The oldest glibc that the program runs on.
   - cmake=4.4
   - ninja=1.13
   - ccache=4.14
   - lld=22.1
   - pkg-config=0.29
   - clang-tools=22.1
-  - clang-22=22.1  # clang-tidy needs Clang's own headers.
+  - clang-22=22.1  # For clang-tidy's headers, the sanitizers and libFuzzer.
   - libarrow=25.0
   - libparquet=25.0
   - libhwy=1.4
@@ -49,5 +50,6 @@ dependencies:
   - openpyxl=3.1
   - fastexcel=0.18
   - pytest=9.1
+  - pytest-xdist=3.8
   - ruff=0.16
   - mypy=2.3

@@ -19,12 +19,16 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers)
 add_link_options(-fuse-ld=lld LINKER:--as-needed)
 
+# The same objects serve programs and shared libraries. The quick kind of thread-local storage is scarce in a library
+# that is loaded late, so each thread_local must stay small.
+add_compile_options(-fPIC -fno-semantic-interposition -ftls-model=initial-exec)
+
+# These builds use Clang (cmake/Clang.cmake), and leave warnings to the ordinary one.
 if(PQFLOW_SANITIZE)
-  set(CMAKE_CXX_FLAGS_RELEASE "-O1 -g1")
-  # Instrumentation makes GCC's flow-based warnings misfire; the ordinary build still has them.
-  add_compile_options(-fsanitize=${PQFLOW_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -Wno-error)
-  # Abseil's hash tables must keep the layout of the prebuilt library, and GCC cannot compile them with null checks.
-  add_compile_options(-DNDEBUG_SANITIZER -fno-sanitize=null,nonnull-attribute,returns-nonnull-attribute)
+  set(CMAKE_CXX_FLAGS_RELEASE "-O1 -gline-tables-only")
+  add_compile_options(-fsanitize=${PQFLOW_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -w)
+  # Abseil's hash tables must keep the layout of the prebuilt library.
+  add_compile_options(-DNDEBUG_SANITIZER)
   add_link_options(-fsanitize=${PQFLOW_SANITIZE})
 endif()
 

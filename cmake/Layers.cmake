@@ -9,7 +9,6 @@ function(pqflow_deferred)
   get_filename_component(layer ${CMAKE_CURRENT_SOURCE_DIR} NAME)
   set(target pqflow_${layer}_deferred)
   add_library(${target} OBJECT ${given_SOURCES})
-  target_compile_options(${target} PRIVATE -fPIC -fno-semantic-interposition)
   # The module finds the layers' code in the program that loads it.
   target_link_libraries(${target} PRIVATE $<COMPILE_ONLY:pqflow_${layer}> ${given_LIBRARIES})
   target_link_libraries(pqflow_deferred PRIVATE ${target})

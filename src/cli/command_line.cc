@@ -123,6 +123,12 @@ CLI::App& AddVerb(CLI::App& program, const char* name, const char* help, const c
   });
   AddOption(app, "--memory", "SIZE", "Such as 512MB. Default: four fifths of the machine's or container's.",
             [&](const std::string& text) { options.memory_bytes = ParseMemorySize(text); });
+  AddOption(app, "--timeout", "SECONDS", "Stop after this long, and commit nothing more.",
+            [&](const std::string& text) {
+              double& seconds = options.timeout_seconds.emplace();
+              if (!absl::SimpleAtod(text, &seconds) || !(seconds > 0 && seconds <= kMaxTimeoutSeconds))
+                throw UsageError(Format("--timeout takes a number of seconds, and not '{}'.", text));
+            });
   AddSwitch(app, "--partitioned", "Read files and other pieces in parallel.", options.partitioned);
   AddSwitch(app, "--modern", "Evaluate a column at a time.", options.modern);
   AddSwitch(app, "--fast-copy", "Move Parquet to a table without decoding it.", options.fast_copy);

@@ -119,6 +119,10 @@ ExitStatus Combine(const Command& command) {
 // `session` belongs to the caller, which need not wait for it to be freed.
 ExitStatus Execute(Command command, std::optional<Session>& session) {
   command.options.cancelled = &cancelled;
+  command.options.on_stuck = [](const std::string& message) {
+    Complain(message);
+    std::_Exit(kFailed);
+  };
   try {
     if (command.verb == Verb::kCheck) return Check(command);
     if (command.verb == Verb::kTrust) {

@@ -3,6 +3,7 @@
 
 #include <fast_float/fast_float.h>
 
+#include <algorithm>
 #include <charconv>
 #include <cmath>
 
@@ -131,6 +132,19 @@ bool ReadIsoDateTime(std::string_view text, int64_t& ticks) {
   return hour < 24 && minute < 60 && second < 60;
 }
 
+bool HasLeadingZero(std::string_view text) {
+  return text.size() > 1 && text[0] == '0' && static_cast<uint8_t>(text[1] - '0') < 10;
+}
+
+// The rows of `column` that share these cells of its vector.
+std::vector<RowIndex> RowsOfCells(const Column& column, const std::vector<RowIndex>& cells) {
+  std::vector<RowIndex> rows;
+  for (RowIndex row = 0; !cells.empty() && row < column.size(); ++row) {
+    if (std::ranges::binary_search(cells, column.Index(row))) rows.push_back(row);
+  }
+  return rows;
+}
+
 // Converts the cells of one vector.
 class Converter {
  public:
@@ -140,10 +154,13 @@ class Converter {
   Column Run() {
     Column quick = TryQuickly();
     if (!quick.absent()) return quick;
+    altered = {};
     ColumnBuilder builder(input_.size);
     for (size_t index = 0; index < input_.size; ++index) builder.Append(ConvertCell(index));
     return builder.Finish();
   }
+
+  AlteredRows altered;
 
  private:
   struct Failure {
@@ -154,7 +171,10 @@ class Converter {
 
   Lazy ConvertCell(size_t index) {
     if (input_.storage == Storage::kText && input_.state(index) == CellState::kValue) {
-      return ConvertTextCell(Texts()[index]);
+      Lazy result = ConvertTextCell(Texts()[index]);
+      if (type_.kind == Kind::kNumber && result.is_value())
+        NoteAltered(index, Texts()[index], result.value());
+      return result;
     }
     Lazy cell = input_.At(index);
     if (cell.IsPending()) {
@@ -163,7 +183,18 @@ class Converter {
       });
     }
     const Lazy& settled = cell.Settle();
-    return settled.is_error() ? settled : Lazy(Convert(settled.value(), type_, locale_));
+    if (settled.is_error()) return settled;
+    Outcome<Value> result = Convert(settled.value(), type_, locale_);
+    if (type_.kind == Kind::kNumber && result.ok()) NoteAltered(index, settled.value(), *result);
+    return result;
+  }
+
+  void NoteAltered(RowIndex index, Value cell, const Value& number) {
+    if (number.IsNull()) return;
+    if (cell.Is(Kind::kText) && HasLeadingZero(cell.AsText())) altered.lost_zeros.push_back(index);
+    if (!IntegerRangeOf(type_.claim)) return;
+    if (cell.Is(Kind::kText)) cell = ParseNumber(cell.AsText(), locale_.culture->numbers()).value_or(Value());
+    if (cell.Is(Kind::kNumber) && cell.AsNumber() != number.AsNumber()) altered.rounded.push_back(index);
   }
 
   // A column often repeats a few placeholders such as "n/a", whose cells can then share their errors.
@@ -221,7 +252,11 @@ class Converter {
           continue;
         }
       }
-      if (!quick(from[row], to[row]) && !Store(ConvertCell(row), *output, row)) return {};
+      if (!quick(from[row], to[row])) {
+        if (!Store(ConvertCell(row), *output, row)) return {};
+      } else if constexpr (std::is_same_v<From, TextView>) {
+        if (type_.kind == Kind::kNumber && HasLeadingZero(from[row])) altered.lost_zeros.push_back(row);
+      }
     }
     return output;
   }
@@ -343,10 +378,16 @@ class Converter {
 
 }  // namespace
 
-Column ConvertColumn(const Column& column, const Value& type, const Locale& locale) {
+Column ConvertColumn(const Column& column, const Value& type, const Locale& locale, AlteredRows* altered) {
   if (!type.AsType().kind || AlreadyIs(column.storage(), type.AsType())) return column;
   const Column cells = column.DistinctCells().Flatten();
-  return column.WithDistinctCells(Converter(cells.vector(), type, locale).Run());
+  Converter converter(cells.vector(), type, locale);
+  Column converted = column.WithDistinctCells(converter.Run());
+  if (altered == nullptr) return converted;
+  *altered = std::move(converter.altered);
+  if (column.constant() || cells.size() < column.size())
+    *altered = {RowsOfCells(column, altered->rounded), RowsOfCells(column, altered->lost_zeros)};
+  return converted;
 }
 
 }  // namespace pqflow

@@ -95,6 +95,11 @@ struct Cells {
   Words size, first, last;
 };
 
+// Such a cell is declined, so that the loss of its zeros is counted.
+HWY_INLINE Mask HasLeadingZero(const Cells& cells) {
+  return hn::And(IsZero(cells.first & All(0xF0FF)), Below(All(1), cells.size));
+}
+
 // `parse` stores its results at `index`, and returns which of them are good.
 template <class Parse>
 HWY_INLINE std::vector<RowIndex> ReadCells(std::span<const TextView> cells, const Parse& parse) {
@@ -229,7 +234,7 @@ std::vector<RowIndex> ReadIntegers(std::span<const TextView> cells, IntegerRange
     hn::StoreU(whole, kIntegers, results + index);
     const auto outside =
         hn::Or(hn::Lt(whole, hn::Set(kIntegers, range.least)), hn::Gt(whole, hn::Set(kIntegers, range.most)));
-    const Mask sized = hn::And(text.fits, Below(All(0), text.figures));
+    const Mask sized = hn::AndNot(HasLeadingZero(some), hn::And(text.fits, Below(All(0), text.figures)));
     return hn::AndNot(hn::RebindMask(kWords, outside),
                       hn::And(sized, IsZero(MarkOthers(text.high) | MarkOthers(text.low))));
   });
@@ -252,7 +257,7 @@ std::vector<RowIndex> ReadDecimals(std::span<const TextView> cells, PlainDecimal
     const Mask plain = hn::And(IsZero(high.faults | low.faults), hn::Or(high.whole, low.whole));
     const Mask exact = hn::And(Below(magnitude, All(style.magnitude_limit)),
                                hn::RebindMask(kWords, hn::Le(scale, hn::Set(kDoubles, style.most_scale))));
-    return hn::And(sized, hn::And(plain, exact));
+    return hn::AndNot(HasLeadingZero(some), hn::And(sized, hn::And(plain, exact)));
   });
 }
 

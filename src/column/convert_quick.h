@@ -15,7 +15,7 @@
 
 namespace pqflow {
 
-// Digits, perhaps after a minus sign.
+// Digits, perhaps after a minus sign. It declines a leading zero.
 std::vector<RowIndex> ReadPlainIntegers(std::span<const TextView> cells, IntegerRange range,
                                         int64_t* results);
 

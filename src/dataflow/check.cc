@@ -318,7 +318,7 @@ CheckReport CheckDefinition(const Definition& definition, const Options& options
     dry.network.offline = true;
     stage = "definition";
     Session session(definition, dry);
-    RunGuarded([&] { Checker(session, report).Check(); });
+    session.Guard([&] { Checker(session, report).Check(); });
   } catch (const Failure& failure) {
     AddFailure(report, stage, failure);
   }

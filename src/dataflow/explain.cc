@@ -153,7 +153,7 @@ std::string ExplainQuery(Session& session, const Query& query) {
 
 std::string Explain(Session& session, bool analyze) {
   std::string text;
-  RunGuarded([&] {
+  session.Guard([&] {
     for (const Query* query : CandidateOutputs(session)) {
       const std::string analysis = analyze ? Analyze(session, *query) : "";
       const std::string part = ExplainQuery(session, *query) + analysis;

@@ -2,6 +2,7 @@
 
 #include <new>
 
+#include "dataflow/memory_size.h"
 #include "eval/loss.h"
 #include "storage/network/secrets.h"
 #include "value/thread.h"
@@ -37,7 +38,8 @@ void RunGuarded(const std::function<void()>& work) {
     } catch (const Fault& fault) {
       throw Failure(fault.error);
     } catch (const std::bad_alloc&) {
-      throw Failure(Error("Expression.Error", "The evaluation ran out of memory."));
+      throw Failure(
+          Error(kOutOfMemoryReason, "The evaluation ran out of memory.").WithHint(kOutOfMemoryHint));
     }
   });
 }

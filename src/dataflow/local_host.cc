@@ -196,11 +196,11 @@ PathMap ParsePathMap(std::string_view text) {
   return map;
 }
 
-LocalHost::LocalHost(const Options& options, const LocalHost* reader)
+LocalHost::LocalHost(const Options& options, const std::atomic<bool>* cancelled, const LocalHost* reader)
     : options_(options),
       seeks_destination_(reader != nullptr),
       network_(reader != nullptr ? reader->network_
-                                 : std::make_shared<Network>(NetworkSettingsOf(options), options.cancelled)),
+                                 : std::make_shared<Network>(NetworkSettingsOf(options), cancelled)),
       stores_(reader != nullptr ? reader->stores_ : std::make_shared<RemoteStores>(*network_)) {}
 
 Location LocalHost::Locate(std::string_view path) const {

@@ -25,7 +25,7 @@ class RemoteStores;
 class LocalHost final : public Host {
  public:
   // `options` must outlive it. With `reader`, it seeks destinations, and shares that host's network.
-  LocalHost(const Options& options, const LocalHost* reader);
+  LocalHost(const Options& options, const std::atomic<bool>* cancelled, const LocalHost* reader);
 
   Location Resolve(std::string_view path) const override;
   bool Maps(std::string_view path) const override;

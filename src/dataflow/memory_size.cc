@@ -2,6 +2,7 @@
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/numbers.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -28,6 +29,33 @@ size_t GroupLimit(const std::filesystem::path& root, std::filesystem::path group
   }
 }
 
+size_t MemoryCeiling() {
+  auto bytes = static_cast<size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+  std::ifstream groups("/proc/self/cgroup");
+  for (std::string line; std::getline(groups, line);) {
+    const std::string group = line.substr(line.find('/') + 1);
+    if (line.starts_with("0::/")) {
+      bytes = std::min(bytes, GroupLimit("/sys/fs/cgroup", group, "memory.max"));
+    } else if (line.contains(":memory:/")) {
+      bytes = std::min(bytes, GroupLimit("/sys/fs/cgroup/memory", group, "memory.limit_in_bytes"));
+    }
+  }
+  // Linux does not enforce `ulimit -m`.
+  if (rlimit limit{}; getrlimit(RLIMIT_RSS, &limit) == 0) bytes = std::min<size_t>(bytes, limit.rlim_cur);
+  return bytes;
+}
+
+size_t FreeOnMachine() {
+  std::ifstream facts("/proc/meminfo");
+  if (!facts) return SIZE_MAX;
+  size_t bytes = 0;
+  std::string name;
+  for (size_t kilobytes = 0; facts >> name >> kilobytes; std::getline(facts, name)) {
+    if (name == "MemAvailable:" || name == "SwapFree:") bytes += kilobytes << 10;
+  }
+  return bytes;
+}
+
 }  // namespace
 
 size_t ParseMemorySize(const std::string& text) {
@@ -44,18 +72,19 @@ size_t ParseMemorySize(const std::string& text) {
       Format("--memory takes a size of at least 64MB, such as 512MB or 4GB, and not '{}'.", text));
 }
 
-size_t DefaultMemorySize() {
-  auto bytes = static_cast<size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
-  std::ifstream groups("/proc/self/cgroup");
-  for (std::string line; std::getline(groups, line);) {
-    const std::string group = line.substr(line.find('/') + 1);
-    if (line.starts_with("0::/")) {
-      bytes = std::min(bytes, GroupLimit("/sys/fs/cgroup", group, "memory.max"));
-    } else if (line.contains(":memory:/")) {
-      bytes = std::min(bytes, GroupLimit("/sys/fs/cgroup/memory", group, "memory.limit_in_bytes"));
-    }
-  }
-  return bytes / 5 * 4;
+size_t DefaultMemorySize() { return MemoryCeiling() / 5 * 4; }
+
+MemoryGauge::Level MemoryGauge::Read() {
+  // Below this, stopping would give the machine too little back.
+  constexpr size_t kLeastToBlame = size_t{128} << 20;
+  size_t mapped = 0, resident = 0, of_files = 0;
+  std::ifstream("/proc/self/statm") >> mapped >> resident >> of_files;
+  used_ = (resident - of_files) * sysconf(_SC_PAGESIZE);
+  if (used_ < kLeastToBlame) return Level::kEnough;
+  if (ceiling_ == 0) ceiling_ = MemoryCeiling();
+  const size_t left = std::min(ceiling_ - std::min(used_, ceiling_), FreeOnMachine());
+  const size_t margin = std::min(ceiling_ / 10, size_t{512} << 20);
+  return left > margin ? Level::kEnough : left > margin / 2 ? Level::kLow : Level::kNearlyGone;
 }
 
 }  // namespace pqflow

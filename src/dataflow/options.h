@@ -2,6 +2,7 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
 #include <optional>
 #include <string>
 #include <utility>
@@ -13,6 +14,7 @@
 namespace pqflow {
 
 inline constexpr int kMaxThreads = 1024;
+inline constexpr int kMaxTimeoutSeconds = 365 * 24 * 60 * 60;
 
 struct PathMap {
   std::string from;  // A Windows path, UNC share, URL prefix or local path, as M spells it.
@@ -38,6 +40,7 @@ struct Options {
 
   std::optional<size_t> threads;
   std::optional<size_t> memory_bytes;
+  std::optional<double> timeout_seconds;  // From the start of the session.
   std::optional<bool> partitioned;
   std::optional<bool> modern;
   std::optional<bool> fast_copy;
@@ -48,6 +51,9 @@ struct Options {
   std::string remote_workspace;  // If set, the lakehouses are at this storage address.
 
   const std::atomic<bool>* cancelled = nullptr;  // Setting it, from any thread, stops the work.
+  // Called on another thread, with the message, if the work goes on after its time or memory has run out. All
+  // that it can do is end the process, which leaves every destination whole.
+  std::function<void(const std::string&)> on_stuck;
 };
 
 }  // namespace pqflow

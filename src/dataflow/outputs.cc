@@ -320,10 +320,10 @@ std::vector<Destination> DestinationsOf(Session& session, const Query& query,
 }
 
 Destination RejectsOf(Session& session, const Destination& destination, const std::string& path,
-                      bool is_folder) {
+                      const std::string& table) {
   const WriteRequest& main = destination.write;
   const Location place = session.context().host->Locate(path);
-  Destination rejects = DestinationAt(is_folder ? place.Child(AsFolderName(main.query)) : place, main.query);
+  Destination rejects = DestinationAt(table.empty() ? place : place.Child(AsFolderName(table)), main.query);
   rejects.write.method = main.method;
   rejects.write.holds_rejects = true;
   return rejects;

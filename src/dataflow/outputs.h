@@ -39,8 +39,8 @@ struct Destination {
 std::vector<Destination> DestinationsOf(Session& session, const Query& query,
                                         const std::optional<std::string>& instead = {});
 
-// Where the rows go that `destination` rejects: `path`, or the query's table in that folder.
+// Where the rows go that `destination` rejects: `path`, or the table of that name in that folder.
 Destination RejectsOf(Session& session, const Destination& destination, const std::string& path,
-                      bool is_folder);
+                      const std::string& table);
 
 }  // namespace pqflow

@@ -57,7 +57,7 @@ std::vector<CountedLoss> Print(Session& session, const PrintRequest& request) {
   Context& context = session.context();
   for (const std::string_view name : LossRuleNames()) context.losses->Accept(FindLossRule(name).value());
   std::vector<CountedLoss> losses;
-  RunGuarded([&] {
+  session.Guard([&] {
     PrintValue(context, OnlyOutput(session).value.Force(), request);
     for (const LossSummary& loss : context.losses->Judge().counted) {
       if (CanStop(loss.rule)) losses.push_back(AsCounted(loss));

@@ -147,6 +147,7 @@ std::string ReportAsText(const RunReport& report) {
 std::string ReportInDetail(const RunReport& report) {
   std::string text = Format("Run {} of {}: {}\n  started      {}\n", report.id, report.dataflow,
                             StatusName(report.status), report.started_at);
+  if (!report.definition_hash.empty()) text += Format("  definition   {}\n", report.definition_hash);
   if (!report.ended_at.empty()) {
     text += Format("  took         {:.2f} s, about {:.2f} CU-seconds\n", report.duration_seconds,
                    report.EstimatedCuSeconds());

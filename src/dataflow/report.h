@@ -92,6 +92,7 @@ void AddMeasures(QueryReport& query, const Measures& measures, double run_start)
 struct RunReport {
   std::string id;
   std::string dataflow;
+  std::string definition_hash;  // Of the M text.
   RunStatus status = RunStatus::kInProgress;
   std::string started_at, ended_at;  // ISO 8601, in UTC.
   double duration_seconds = 0;

@@ -21,6 +21,7 @@ void VisitFields(Part& it, const Visitor& field) {
   if constexpr (std::is_same_v<Plain, RunReport>) {
     field("id", it.id);
     field("dataflow", it.dataflow);
+    field("definition_hash", it.definition_hash);
     field("status", it.status);
     field("started_at", it.started_at);
     field("ended_at", it.ended_at);

@@ -1,5 +1,7 @@
 #include "dataflow/run.h"
 
+#include <xxhash.h>
+
 #include <algorithm>
 #include <filesystem>
 #include <map>
@@ -31,21 +33,6 @@ struct Output : OrderedOutput {
   }
 };
 
-// Whether one is the other or lies inside it, however they are spelt.
-bool Overlap(const Location& first, const Location& second) {
-  if (first.store != second.store) return false;
-  const auto plain = [](const Location& place) {
-    std::error_code ignored;
-    const bool local = place.store == &LocalStore();
-    const std::filesystem::path path(place.path);
-    return ((local ? std::filesystem::weakly_canonical(std::filesystem::absolute(path), ignored)
-                   : path.lexically_normal()) /
-            "")
-        .string();
-  };
-  return plain(first).starts_with(plain(second)) || plain(second).starts_with(plain(first));
-}
-
 class Runner {
  public:
   Runner(Session& session, const RunRequest& request)
@@ -53,7 +40,9 @@ class Runner {
 
   RunReport Run() {
     const EngineSettings& settings = session_.context().settings;
+    const std::string& text = session_.definition().source.text;
     report_ = {.dataflow = session_.definition().name,
+               .definition_hash = Format("{:016x}", XXH3_64bits(text.data(), text.size())),
                .threads = settings.threads,
                .partitioned = settings.partitioned,
                .modern = settings.modern,
@@ -65,8 +54,9 @@ class Runner {
     TryFor(whole, session_, [&] {
       ChooseOutputs();
       Save();
+      const StagingClaim staging(session_);
       RunInOrder(Waits(), settings.threads, threads_, [this](size_t index) { Refresh(outputs_[index]); });
-      DropEarlierStaging();
+      if (staging.IsAlone()) DropEarlierStaging();
       if (std::any_of(outputs_.begin(), outputs_.end(),
                       [](const Output& each) { return !each.entries.empty(); }))
         return;
@@ -116,8 +106,11 @@ class Runner {
     size_t count = 0;
     for (const Output& output : outputs_) count += output.destinations.size();
     for (Output& output : outputs_) {
+      size_t number = 0;
       for (Destination& destination : output.destinations) {
-        const Destination rejects = RejectsOf(session_, destination, path, /*is_folder=*/count > 1);
+        std::string table = count > 1 ? output.query->name : "";
+        if (++number > 1) table += Format(".{}", number);
+        const Destination rejects = RejectsOf(session_, destination, path, table);
         const std::string& place = rejects.write.destination.path;
         if (std::ranges::any_of(outputs_, [&](const Output& each) {
               return std::ranges::any_of(each.destinations, [&](const Destination& other) {

@@ -10,6 +10,7 @@
 #include "dataflow/parameters.h"
 #include "dataflow/settings_file.h"
 #include "dataflow/surroundings.h"
+#include "dataflow/watchdog.h"
 #include "dataflow/without_sources.h"
 #include "eval/evaluate.h"
 #include "eval/loss_report.h"
@@ -69,14 +70,29 @@ UsageError NoSuchName(std::string_view what, const std::string& name, const std:
 Session::Session(const Definition& definition, Options options)
     : Session(definition, WithSettingsFile(definition.folders, std::move(options)), /*reader=*/nullptr) {}
 
-Session::Session(Definition definition, Options options, const LocalHost* reader)
+Session::Session(Definition definition, Options options, const Session* reader)
     : definition_(std::move(definition)),
       options_(std::move(options)),
-      host_(std::make_unique<LocalHost>(options_, reader)) {
-  RunGuarded([this] { Open(); });
+      watchdog_(reader != nullptr ? reader->watchdog_ : std::make_shared<Watchdog>(options_)),
+      host_(std::make_unique<LocalHost>(options_, watchdog_->stopping(),
+                                        reader != nullptr ? reader->host_.get() : nullptr)) {
+  Guard([this] { Open(); });
 }
 
 Session::~Session() = default;
+
+void Session::Guard(const std::function<void()>& work) const {
+  RunGuarded([&] {
+    try {
+      work();
+    } catch (const Fault& fault) {
+      Error overrun = watchdog_->overrun();
+      if (!overrun) throw;
+      overrun.Edit().site = fault.error->site;
+      throw Fault{overrun};
+    }
+  });
+}
 
 void Session::Open() {
   context_ = std::make_unique<Context>(CultureFor(definition_, options_), SettingsFor(definition_, options_));
@@ -86,7 +102,7 @@ void Session::Open() {
   host_->surroundings = SurroundingsOf(definition_, options_);
   context_->host = host_.get();
   if (definition_.errors_as_null) context_->losses->Accept(LossRule::kErrorCells);
-  context_->cancelled = options_.cancelled;
+  context_->cancelled = watchdog_->stopping();
   for (const LossRule rule : options_.accepted) context_->losses->Accept(rule);
   for (const auto& [query, rule] : options_.accepted_in) context_->losses->Accept(rule, query);
 
@@ -153,7 +169,7 @@ const Query* Session::Find(std::string_view name) const {
 
 Session& Session::ForDestinations() {
   if (!for_destinations_) {
-    for_destinations_.reset(new Session(definition_, options_, host_.get()));
+    for_destinations_.reset(new Session(definition_, options_, this));
   }
   return *for_destinations_;
 }

@@ -16,6 +16,7 @@
 namespace pqflow {
 
 class LocalHost;
+class Watchdog;
 
 // A member of the section, or the one expression, which takes the definition's name.
 struct Query {
@@ -37,6 +38,9 @@ class Session {
   bool fast_copy() const { return options_.fast_copy.value_or(definition_.fast_copy); }
   bool cancelled() const { return options_.cancelled != nullptr && *options_.cancelled; }
 
+  // RunGuarded, but work that stops because its time or memory ran out fails with that cause.
+  void Guard(const std::function<void()>& work) const;
+
   bool is_section() const { return is_section_; }
   const Value& attributes() const { return attributes_; }  // Of the section: a record, or null.
   const std::vector<Query>& queries() const { return queries_; }
@@ -51,12 +55,13 @@ class Session {
   std::function<Value(const std::string& query, const Value& value)> substitute;
 
  private:
-  Session(Definition definition, Options options, const LocalHost* reader);
+  Session(Definition definition, Options options, const Session* reader);
   void Open();
   void OpenSection(std::unique_ptr<syntax::Document> document);
 
   const Definition definition_;
   const Options options_;
+  const std::shared_ptr<const Watchdog> watchdog_;
   std::unique_ptr<LocalHost> host_;
   std::unique_ptr<Context> context_;
   bool is_section_ = false;

@@ -81,10 +81,14 @@ std::vector<Setting::Key> KeysFor(Options& options) {
        }},
       {"partitioned", [&](const Setting& flag) { UnlessSet(options.partitioned, flag.Switch()); }},
       {"query", [&](const Setting& table) { AddQuerySettings(table, options); }},
+      {"request-timeout",
+       [&](const Setting& seconds) { UnlessSet(options.network.timeout_seconds, seconds.Number(1, 86400)); }},
       {"retries", [&](const Setting& count) { UnlessSet(options.network.retries, count.Number(0, 100)); }},
       {"threads", [&](const Setting& count) { UnlessSet(options.threads, count.Number(1, kMaxThreads)); }},
       {"timeout",
-       [&](const Setting& seconds) { UnlessSet(options.network.timeout_seconds, seconds.Number(1, 86400)); }},
+       [&](const Setting& seconds) {
+         UnlessSet(options.timeout_seconds, seconds.Number(1, kMaxTimeoutSeconds));
+       }},
       {"value-set", [&](const Setting& name) { UnlessSet(options.value_set, name.Text()); }},
       {"variable-library",
        [&](const Setting& folders) {

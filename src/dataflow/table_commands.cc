@@ -89,7 +89,7 @@ std::string RunTableCommand(const TableCommand& command, const Options& given) {
     const auto run = command.verb == TableVerb::kHistory   ? History
                      : command.verb == TableVerb::kRestore ? Restore
                                                            : Vacuum;
-    const LocalHost host(options, /*reader=*/nullptr);
+    const LocalHost host(options, options.cancelled, /*reader=*/nullptr);
     text = run(host.Locate(command.path), command);
   });
   return text;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "dataflow/fast_copy.h"
+#include "dataflow/losses/file_notes.h"
 #include "dataflow/losses/verdict.h"
 #include "dataflow/output_encoder.h"
 #include "dataflow/output_files.h"
@@ -72,6 +73,9 @@ class Pass {
                          .loaded_files = request_.loaded_files};
     files_.Close();
     change.files = files_.files();
+    if (!change.replace && !request_.holds_rejects && request_.loaded_files.empty())
+      change.inputs =
+          MarkInputs(query_.context(), request_.query, delta::InputsOfLastCommit(request_.destination, base));
     std::vector<LossSummary> losses =
         Conclude(query_, request_, findings_, files_.rows() == 0 && !base.files.empty());
     query_.context().CheckCancelled();

@@ -1,11 +1,14 @@
 #include "delta/commit.h"
 
 #include "delta/file_paths.h"
+#include "delta/log_files.h"
 #include "delta/transaction.h"
 #include "storage/uuid.h"
 
 namespace pqflow::delta {
 namespace {
+
+constexpr const char* kInputs = "pqflowInputs";
 
 std::string SchemaString(const Schema& schema) {
   Json fields = Json::array();
@@ -55,9 +58,11 @@ Json AddAction(const NewFile& file, const Schema& schema, int64_t now) {
 }
 
 Actions ActionsOf(const Snapshot& base, const Change& change) {
-  Actions actions({{"operation", "WRITE"},
-                   {"operationParameters", {{"mode", change.replace ? "Overwrite" : "Append"}}},
-                   {"query", change.query}});
+  Json info = {{"operation", "WRITE"},
+               {"operationParameters", {{"mode", change.replace ? "Overwrite" : "Append"}}},
+               {"query", change.query}};
+  if (!change.inputs.empty()) info[kInputs] = change.inputs;
+  Actions actions(std::move(info));
   const Protocol protocol = change.schema.mapped ? base.protocol.WithColumnMapping() : base.protocol;
   if (!base.exists() || protocol != base.protocol) actions.Add("protocol", ProtocolAction(protocol));
   if (!change.schema.SameLayout(base.schema))
@@ -80,6 +85,23 @@ int64_t Commit(const Location& table, const Snapshot& base, const Change& change
       throw Conflict(table, "changed the columns of");
     return ActionsOf(latest, change);
   });
+}
+
+std::vector<std::string> InputsOfLastCommit(const Location& table, const Snapshot& base) {
+  std::vector<std::string> inputs;
+  if (!base.exists()) return inputs;
+  try {
+    ReadActions(CommitFile(table, base.version), [&](const std::string& kind, const Json& action) {
+      const Json* marks = kind == "commitInfo" ? Find(action, kInputs) : nullptr;
+      if (marks == nullptr) return;
+      for (const Json& mark : *marks) {
+        if (mark.is_string()) inputs.push_back(mark);
+      }
+    });
+  } catch (const Error&) {
+    return {};  // Only its checkpoint is left.
+  }
+  return inputs;
 }
 
 }  // namespace pqflow::delta

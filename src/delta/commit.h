@@ -26,6 +26,7 @@ struct Change {
   std::vector<NewFile> files;  // Already durable.
   std::string query;           // For the table's history.
   LoadedFiles loaded_files;
+  std::vector<std::string> inputs;  // Marks of the files that were read, for the next append to compare.
 };
 
 // The store failed in such a way that the commit may have happened, so its files must stay.
@@ -35,5 +36,8 @@ struct CommitInDoubt : Fault {};
 // another writer has moved on from it, the change follows theirs unless they changed the columns. After any
 // Fault but CommitInDoubt the log does not name the files.
 int64_t Commit(const Location& table, const Snapshot& base, const Change& change);
+
+// Change::inputs of the commit that made `base`, if the log still has them.
+std::vector<std::string> InputsOfLastCommit(const Location& table, const Snapshot& base);
 
 }  // namespace pqflow::delta

@@ -53,9 +53,6 @@ void Context::AtEnd(std::function<void()> action) {
   store_->at_end.push_back(std::move(action));
 }
 
-void Context::ThrowCancelled() {
-  const SiteScope nowhere(nullptr);
-  throw Fault{Error("pqflow.Cancelled", "The run was cancelled.")};
-}
+void Context::ThrowCancelled() { throw Fault{Error("pqflow.Cancelled", "The run was cancelled.")}; }
 
 }  // namespace pqflow

@@ -10,7 +10,7 @@ struct RuleText {
   std::string_view when_accepted;
 };
 
-constexpr std::array<RuleText, 16> kRules = {{
+constexpr std::array<RuleText, 29> kRules = {{
     {"wrong-culture", "take such values as this culture reads them and count them"},
     {"unmatched-file", "write null for what does not match and count it"},
     {"dropped-data", "write the rest and count such rows"},
@@ -27,6 +27,19 @@ constexpr std::array<RuleText, 16> kRules = {{
     {"empty-files"},
     {"missing-columns"},
     {"unexpanded-columns"},
+    {"long-rows"},
+    {"repeated-headers"},
+    {"differing-headers"},
+    {"encoding-marks"},
+    {"rounded-numbers"},
+    {"lost-zeros"},
+    {"uncalculated-formulas"},
+    {"differing-sheets"},
+    {"unread-files"},
+    {"extension-case"},
+    {"duplicate-files"},
+    {"reloaded-files"},
+    {"emptied-destination"},
 }};
 
 const RuleText& TextOf(LossRule rule) { return kRules[static_cast<size_t>(rule)]; }

@@ -29,6 +29,19 @@ enum class LossRule : uint8_t {
   kEmptyFiles,
   kMissingColumns,
   kUnexpandedColumns,
+  kLongRows,
+  kRepeatedHeaders,
+  kDifferingHeaders,
+  kEncodingMarks,
+  kRoundedNumbers,
+  kLostZeros,
+  kUncalculatedFormulas,
+  kDifferingSheets,
+  kUnreadFiles,
+  kExtensionCase,
+  kDuplicateFiles,
+  kReloadedFiles,
+  kEmptiedDestination,
 };
 
 inline bool CanStop(LossRule rule) { return rule <= LossRule::kEmptySource; }

@@ -106,6 +106,34 @@ bool LossReport::Refuses(const Error& error) {
   return false;
 }
 
+void LossReport::RecordOnce(LossRule rule, const Error& error) {
+  Record({rule, error}, {.scan = LossOccasion::NewScan()});
+}
+
+void LossReport::NoteListing(std::vector<ListedFile> files) {
+  const std::lock_guard lock(mutex_);
+  listings_.push_back(std::move(files));
+}
+
+void LossReport::NoteRead(const std::string& path, const Value& binary) {
+  const std::lock_guard lock(mutex_);
+  Current().files.read.try_emplace(path, binary);
+}
+
+void LossReport::NoteSheet(const std::string& path, const std::string& sheet) {
+  const std::lock_guard lock(mutex_);
+  Current().files.sheets[CurrentSite()][path].insert(sheet);
+}
+
+FilesUsed LossReport::Files() {
+  const std::lock_guard lock(mutex_);
+  FilesUsed files = Current().files;
+  files.listings = listings_;
+  if (const auto early = current_.find(nullptr); early != current_.end())
+    files.read.insert_range(early->second->files.read);
+  return files;
+}
+
 std::vector<LossReport::Entry> LossReport::EntriesFor(const Ledger& ledger,
                                                       const KeepsColumns& keeps_columns) const {
   std::vector<Entry> entries;

@@ -10,6 +10,7 @@
 #include <tuple>
 #include <vector>
 
+#include "eval/files_used.h"
 #include "eval/garbled_text.h"
 #include "eval/loss.h"
 #include "value/culture.h"
@@ -50,6 +51,14 @@ class LossReport final : public MisreadPolicy {
   void SuspectDateOrder(const Error& error);
   void ConfirmDateOrder(const std::string& file, const std::string& column);
   bool Refuses(const Error& error) override;
+  // A fact about a file, which counts once however often it is met.
+  void RecordOnce(LossRule rule, const Error& error);
+
+  void NoteListing(std::vector<ListedFile> files);
+  void NoteRead(const std::string& path, const Value& binary = {});
+  void NoteSheet(const std::string& path, const std::string& sheet);
+  // With the whole run's listings, and what was read before any output began.
+  FilesUsed Files();
 
   // Whether the output would have held a further column of a plan.
   using KeepsColumns = std::function<bool(const LossOccasion&)>;
@@ -73,6 +82,7 @@ class LossReport final : public MisreadPolicy {
     std::set<std::string> queries_used;
     std::map<std::tuple<LossRule, std::string, const void*, bool>, Entry> entries;
     std::map<DateColumn, Loss> odd_dates;
+    FilesUsed files;
   };
 
   // Under the lock.
@@ -85,6 +95,7 @@ class LossReport final : public MisreadPolicy {
   std::deque<Ledger> ledgers_;
   std::map<const Activity*, Ledger*> current_;
   std::set<DateColumn> ordered_dates_;
+  std::vector<std::vector<ListedFile>> listings_;
 };
 
 // Holds back the accepted misreadings on this thread, for a step that can say where they are.

@@ -2,6 +2,7 @@
 
 #include <unicode/utf8.h>
 
+#include <array>
 #include <set>
 
 #include "eval/loss_report.h"
@@ -38,7 +39,22 @@ std::set<std::string> Utf8Characters(const Context& context, const Value& binary
   return characters;
 }
 
+Encoding NoteMark(const Context& context, const Value& binary, std::string_view start, int code_page) {
+  const Encoding encoding = DetectEncoding(start, code_page);
+  if (encoding.code_page == code_page || code_page == kUtf8) return encoding;
+  const std::string message =
+      Format("The file's byte-order mark says code page {}, which overrules Encoding {}.", encoding.code_page,
+             code_page);
+  context.losses->RecordOnce(LossRule::kEncodingMarks, Cause(binary, message, {}));
+  return encoding;
+}
+
 }  // namespace
+
+Encoding ReadEncoding(const Context& context, const Value& binary, int code_page) {
+  std::array<char, 4> start{};
+  return NoteMark(context, binary, {start.data(), OpenStream(binary)(start.data(), start.size())}, code_page);
+}
 
 void CheckEncoding(const Context& context, const Value& binary, const Decoder& decoder) {
   GarbledText& garbled = context.losses->garbled;
@@ -68,7 +84,7 @@ void CheckEncoding(const Context& context, const Value& binary, const Decoder& d
 
 std::string DecodeFile(const Context& context, const Value& binary, int code_page) {
   const Ref<const Buffer> bytes = binary.AsBinary().Load();
-  const Encoding encoding = DetectEncoding(bytes->view(), code_page);
+  const Encoding encoding = NoteMark(context, binary, bytes->view(), code_page);
   Buffer text(bytes->view().substr(encoding.mark_size));
   Decoder decoder(encoding.code_page);
   decoder.Decode(text, 0, true);

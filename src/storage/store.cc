@@ -1,5 +1,7 @@
 #include "storage/store.h"
 
+#include <filesystem>
+
 namespace pqflow {
 
 Location Location::Child(std::string_view name) const {
@@ -15,6 +17,20 @@ Ref<const Buffer> Location::ReadAll() const {
   const size_t read = file->ReadAt(0, bytes->data(), bytes->size());
   if (read < bytes->size()) bytes->Resize(read);
   return bytes;
+}
+
+bool Overlap(const Location& first, const Location& second) {
+  if (first.store != second.store) return false;
+  const auto plain = [](const Location& place) {
+    std::error_code ignored;
+    const bool local = place.store == &LocalStore();
+    const std::filesystem::path path(place.path);
+    return ((local ? std::filesystem::weakly_canonical(std::filesystem::absolute(path), ignored)
+                   : path.lexically_normal()) /
+            "")
+        .string();
+  };
+  return plain(first).starts_with(plain(second)) || plain(second).starts_with(plain(first));
 }
 
 Fault FileChanged(std::string_view path) {

@@ -75,6 +75,9 @@ struct Location {
   Ref<const Buffer> ReadAll() const;
 };
 
+// Whether one is the other or lies inside it, however they are spelt.
+bool Overlap(const Location& first, const Location& second);
+
 Fault FileChanged(std::string_view path);
 
 }  // namespace pqflow

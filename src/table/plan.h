@@ -9,6 +9,7 @@
 
 #include "column/batch.h"
 #include "eval/context.h"
+#include "eval/files_used.h"
 #include "value/table.h"
 
 namespace pqflow {
@@ -46,14 +47,6 @@ enum class RowFlow : uint8_t {
   kMixes,   // A row may depend on several, or on their positions.
   kKeeps,   // Each gives one row or none, whatever the others, and its origin stays.
   kSplits,  // Each gives any number of rows, whatever the others.
-};
-
-// A row of a folder's listing.
-struct ListedFile {
-  std::string path;  // As M spells it.
-  bool is_folder = false;
-  int64_t size = 0;
-  int64_t modified_ticks = 0;
 };
 
 // Sees each scan that an activity starts (value/activity.h), on any thread.

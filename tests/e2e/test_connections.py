@@ -267,7 +267,7 @@ def test_retry_after_is_honoured(job, mock: StartMock) -> None:
 def test_a_silent_server_times_out(job, mock: StartMock) -> None:
     ended = threading.Event()
     server = mock(lambda request: Reply(reset=ended.wait(60)))
-    done = job(SIZE, "timeout = 1\nretries = 0\n" + connection(server), status=1)
+    done = job(SIZE, "request-timeout = 1\nretries = 0\n" + connection(server), status=1)
     ended.set()
     assert "nothing came for 1 seconds" in done.stderr
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 from conftest import Pqflow
-from dataflows import column_types, manual, rows, sent_to, snapshot, write
+from dataflows import column_types, combine, manual, rows, sent_to, snapshot, write
 from postgres import PASSWORD, Postgres, start_postgres
 from servers import free_port
 
@@ -405,3 +405,14 @@ def test_check_looks_for_the_driver(adbc):
     assert "password" in adbc.call(
         "eval", f'let S = Odbc.Query("{adbc.odbc};PWD=planted", "") in S', status=1
     )
+
+
+def test_rejects_and_an_empty_source(job, tmp_path):
+    name = f"guarded_{job.driver}"
+    body = combine('Folder.Files("in")')
+    write(tmp_path / "in/a.csv", "n\n1\nx\n2\n")
+    job.send(f'"{name}"', body, accept=("--rejects", "bad"))
+    assert [(row["line"], row["n"]) for row in rows(tmp_path / "bad")] == [(3, "x")]
+    (tmp_path / "in/a.csv").unlink()
+    assert "--accept empty-source" in job.send(f'"{name}"', body, status=1)
+    assert job.value(f'T("public", "{name}")[n]') == [1, 2]

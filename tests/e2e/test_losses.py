@@ -8,58 +8,15 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from conftest import Pqflow
-from dataflows import dataflow, rows, write
+from dataflows import dataflow, lakehouse, manual, rows, table_in, write
 from deltalake import DeltaTable
+from folders import CLEAN, HEADER, SWITCHES, Folder, combined, counts
 from workbooks import parts, save
-
-CLEAN = b"id,name,qty,day\n1,bolt,2.5,2025-01-31\n2,nut,4,2025-02-01\n"
-HEADER = b"id,name,qty,day\n"
-SWITCHES = [(), ("--modern", "off"), ("--partitioned", "off")]
-
-
-def combined(then: str = "Typed", options: str = "", columns: str = "") -> str:
-    """The editor's "Combine files"."""
-    settings = options or "Columns = 4, QuoteStyle = QuoteStyle.None"
-    return f"""let
-        Files = Folder.Files("in"),
-        Read = (file) => Table.PromoteHeaders(Csv.Document(file, [{settings}])),
-        Tables = Table.SelectColumns(Table.AddColumn(Files, "Rows", each Read([Content])), {{"Name", "Rows"}}),
-        Named = Table.RenameColumns(Tables, {{"Name", "source"}}),
-        Expanded = Table.ExpandTableColumn(Named, "Rows", {columns or "Table.ColumnNames(Read(Files{0}[Content]))"}),
-        Typed = Table.TransformColumnTypes(Expanded, {{{{"id", Int64.Type}}, {{"qty", type number}}, {{"day", type date}}}})
-    in {then}"""
-
-
-class Folder:
-    def __init__(self, pqflow: Pqflow, root: Path) -> None:
-        self.pqflow, self.root = pqflow, root
-        self.add("a.csv", CLEAN)
-
-    def add(self, name: str, content: bytes) -> None:
-        (self.root / "in").mkdir(exist_ok=True)
-        (self.root / "in" / name).write_bytes(content)
-
-    def stop(self, query: str, *arguments: str, to: str = "t") -> str:
-        message = self.pqflow("run", "-e", query, "--to", to, *arguments, status=1).stderr
-        assert not (self.root / to).exists()
-        return message
-
-    def load(self, query: str, *arguments: str, to: str = "t") -> dict:
-        return json.loads(self.pqflow("run", "-e", query, "--to", to, "--json", *arguments).stdout)[
-            "queries"
-        ][0]
-
-    def column(self, name: str) -> list:
-        return [row[name] for row in rows(self.root / "t")]
 
 
 @pytest.fixture
 def folder(pqflow: Pqflow, tmp_path: Path) -> Folder:
     return Folder(pqflow, tmp_path)
-
-
-def counts(entries: list[dict]) -> dict[str, int]:
-    return {entry["rule"]: entry["count"] for entry in entries}
 
 
 ODD_FILES = {
@@ -366,3 +323,23 @@ def test_a_rule_is_accepted_for_one_query_and_a_shared_step_stops_the_other(fold
     }
     write(flow / "pqflow.toml", '[query.Frist]\naccept = "dropped-data"\n')
     assert "no query named 'Frist'" in folder.pqflow("run", flow, status=1).stderr
+
+
+def test_rejects_replace_no_source_and_no_other_table(folder: Folder) -> None:
+    folder.load(combined(), to="mine")
+    for place in ("in/a.csv", "./in/../in", "mine"):
+        assert "Choose another place" in folder.stop(combined(), "--rejects", place)
+    assert (folder.root / "in/a.csv").read_bytes() == CLEAN and len(rows(folder.root / "mine")) == 2
+
+
+def test_each_destination_of_a_query_has_its_own_rejects(folder: Folder) -> None:
+    folder.add("b.csv", HEADER + b"3,pin,n/a,2025-03-01\nx,pin,1,2025-03-01\n")
+    destinations = ", ".join(
+        f'[Definition = [QueryName = "{name}", IsNewTarget = true], Settings = {manual(**{name: name})}]'
+        for name in ("id", "qty")
+    )
+    targets = "".join(f"shared {name} = {table_in(lakehouse(), name)};" for name in ("id", "qty"))
+    members = f"[DataDestinations = {{{destinations}}}] shared Out = {combined()}; {targets}"
+    folder.pqflow("run", dataflow(folder.root / "x.Dataflow", members), "--rejects", "bad")
+    assert [row["id"] for row in rows(folder.root / "bad/Out")] == ["x"]
+    assert [row["qty"] for row in rows(folder.root / "bad/Out.2")] == ["n/a"]

@@ -10,14 +10,10 @@ from pathlib import Path
 
 import polars
 import pytest
+from acceptance import ACCEPTANCE, LAKEHOUSE, needs_acceptance
 from conftest import ROOT, Pqflow
 from dataflows import column_types, lakehouse, rows, write
 from deltalake import DeltaTable
-
-ACCEPTANCE = Path(os.environ.get("PQFLOW_SHARED", ROOT.parent / "shared")).resolve() / "acceptance"
-LAKEHOUSE = "22222222-bbbb-4bbb-8bbb-222222222222"
-
-needs_acceptance = pytest.mark.skipif(not ACCEPTANCE.is_dir(), reason="set PQFLOW_SHARED to run these")
 
 
 def test_the_demo(program: Path, tmp_path: Path) -> None:

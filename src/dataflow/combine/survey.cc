@@ -134,7 +134,7 @@ FolderSurvey SurveyFolder(const SurveyRequest& request, const Options& options) 
   FolderSurvey survey{.folder = FolderInM(request.folder), .null_texts = request.null_texts};
   Session session(DefinitionFromText("null"), options);
   Context& context = session.context();
-  RunGuarded([&] {
+  session.Guard([&] {
     const std::vector<Value> contents = ListFiles(context, request, survey);
     std::vector<FileFindings> findings(contents.size());
     std::atomic<size_t> next{0};

@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "column/builder.h"
+#include "dataflow/losses/file_notes.h"
+#include "delta/snapshot.h"
 #include "storage/network/secrets.h"
 #include "table/operators.h"
 #include "table/scan.h"
@@ -66,10 +68,26 @@ PlanRef RejectsTable(const Plan& output, const std::vector<RejectedRows>& reject
                   });
 }
 
+// A slip in --rejects must not cost the user a source, or a table of their own.
+void CheckReplaceable(const Context& context, const Destination& destination) {
+  const Location& place = destination.write.destination;
+  const auto refusal = [&](std::string_view why) {
+    return DefinitionFault(Format("--rejects names {}, which {}.", place.path, why), "Choose another place.");
+  };
+  if (const std::string source = SourceAt(context, place); !source.empty())
+    throw refusal(Format("would overwrite or join the source file '{}'", source));
+  if (destination.file) return;
+  const delta::Snapshot table = delta::ReadSnapshot(place);
+  const std::vector<delta::Field>& fields = table.schema.fields;
+  if (table.exists() && (fields.size() < kOwnColumns || !fields[kOwnColumns - 1].name.ends_with("reason")))
+    throw refusal("is a table that holds no rejects");
+}
+
 }  // namespace
 
 void WriteRejects(const Plan& output, const std::vector<RejectedRows>& rejected,
                   const Destination& destination) {
+  CheckReplaceable(output.context(), destination);
   const PlanRef table = RejectsTable(output, rejected);
   destination.file ? WriteFile(table, destination.write, *destination.file)
                    : WriteTable(table, destination.write);

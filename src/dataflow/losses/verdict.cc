@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "dataflow/losses/file_notes.h"
 #include "eval/loss_report.h"
 #include "table/scan.h"
 
@@ -29,7 +30,7 @@ const Plan* ListingUnder(const Plan* plan) {
   return plan->listed ? plan : nullptr;
 }
 
-void RecordEmptyListing(const Plan& output, const std::map<const Plan*, bool>& plans) {
+void RecordEmptying(const Plan& output, const std::map<const Plan*, bool>& plans) {
   std::vector<const Plan*> candidates{&output};
   for (const auto& [plan, keeps] : plans) {
     if (plan->flow == RowFlow::kKeeps) continue;
@@ -48,6 +49,9 @@ void RecordEmptyListing(const Plan& output, const std::map<const Plan*, bool>& p
     named.Edit().value = listing->label();
     return output.context().losses->Record({LossRule::kEmptySource, named});
   }
+  output.context().losses->Record(
+      {LossRule::kEmptiedDestination,
+       Error("DataSource.Error", "The query has no rows, so the destination's were replaced by none.")});
 }
 
 }  // namespace
@@ -73,13 +77,17 @@ std::vector<LossSummary> Conclude(const Plan& output, const WriteRequest& reques
     return {};
   }
   RecordFindings(output, findings);
+  RecordOddFiles(output.context());
   const std::map<const Plan*, bool> plans = PlansBelow(output);
-  if (empties && request.method == UpdateMethod::kReplace) RecordEmptyListing(output, plans);
+  if (empties && request.method == UpdateMethod::kReplace) RecordEmptying(output, plans);
   LossReport::Verdict verdict = output.context().losses->Judge([&](const LossOccasion& occasion) {
     // A plan that is not below the output is one file's, or gave a list.
     const auto found = plans.find(static_cast<const Plan*>(occasion.plan_of_extra_column));
     return found != plans.end() ? found->second : occasion.all_columns;
   });
+  // --new-files-only leaves files unread on purpose, and the report counts those itself.
+  if (!request.loaded_files.empty())
+    std::erase_if(verdict.counted, [](const Loss& loss) { return loss.rule == LossRule::kUnreadFiles; });
   if (!verdict.stopping.empty()) throw StopFor(verdict.stopping);
   if (request.write_rejects) request.write_rejects(output, findings.rejected);
   return std::move(verdict.counted);

@@ -113,6 +113,8 @@ void RunRecorder::Save() {
   std::error_code problem(file ? 0 : errno, std::generic_category());
   if (!problem) fs::rename(draft, RecordOf(folder_, report_.id), problem);
   if (problem) {
+    std::error_code ignored;
+    fs::remove(draft, ignored);
     report_.warning =
         Format("This run could not be recorded in '{}': {}.", folder_.string(), problem.message());
   }

@@ -38,7 +38,7 @@ WriteResult WriteNewFiles(const PlanRef& table, WriteRequest write, QueryReport&
 
 bool TryFor(QueryReport& entry, const Session& session, const std::function<void()>& work) {
   try {
-    RunGuarded(work);
+    session.Guard(work);
     return true;
   } catch (const Failure& failure) {
     entry.status = session.cancelled() ? RunStatus::kCancelled : RunStatus::kFailed;

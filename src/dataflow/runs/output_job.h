@@ -17,7 +17,7 @@ struct RunScope {
   double start;  // As SteadySeconds gives it.
 };
 
-// Runs `work` inside RunGuarded. False if it failed, and then `entry` says how.
+// Runs `work` inside Session::Guard. False if it failed, and then `entry` says how.
 bool TryFor(QueryReport& entry, const Session& session, const std::function<void()>& work);
 
 // Fills in `entry`, whose name and destination are set.

@@ -12,7 +12,24 @@ Value ComputedOnce(const std::string& query, const Value& value);
 // Lets other dataflows read what was just committed.
 void RecordStaging(const Session& session, const Plan& table, const Destination& destination,
                    int64_t version);
-// Deletes the data of earlier runs, if the destination stands for Fabric's hidden staging Lakehouse.
-void DropEarlierRuns(const Session& session, const Query& query, const Destination& destination);
+
+// A run holds one while it writes, so that another run of the dataflow deletes nothing that it may yet
+// record.
+class StagingClaim {
+ public:
+  explicit StagingClaim(Session& session);
+  StagingClaim(const StagingClaim&) = delete;
+  ~StagingClaim();
+
+  // Ask last. If so, no other run starts writing until the claim ends.
+  bool IsAlone() const;
+
+ private:
+  int lock_ = -1;
+};
+
+// Deletes the data of earlier runs, if the destination stands for Fabric's hidden staging Lakehouse. Only for
+// a run that is alone.
+void DropEarlierRuns(Session& session, const Query& query, const Destination& destination);
 
 }  // namespace pqflow

@@ -1,11 +1,8 @@
 #include "format/csv/block_reader.h"
 
 #include <algorithm>
-#include <array>
 #include <cstring>
 #include <utility>
-
-#include "format/wrong_encoding.h"
 
 namespace pqflow {
 namespace {
@@ -19,11 +16,6 @@ Fault RowTooLong(const Binary& binary) {
 }
 
 }  // namespace
-
-Encoding CsvSource::ReadEncoding() const {
-  std::array<char, 4> start{};
-  return DetectEncoding({start.data(), OpenStream(binary)(start.data(), start.size())}, code_page);
-}
 
 BlockReader::BlockReader(const Context& context, const CsvSource& source, int code_page, size_t offset)
     : context_(context),

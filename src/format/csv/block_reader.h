@@ -6,7 +6,7 @@
 #include "eval/context.h"
 #include "format/byte_stream.h"
 #include "format/csv/field_index.h"
-#include "format/encoding.h"
+#include "format/wrong_encoding.h"
 
 namespace pqflow {
 
@@ -19,16 +19,13 @@ struct CsvSource {
   Value binary;
   int code_page = kUtf8;
   CsvDialect dialect;
-
-  // Reads the byte-order mark.
-  Encoding ReadEncoding() const;
 };
 
 class BlockReader {
  public:
   // From the first row.
   BlockReader(const Context& context, const CsvSource& source)
-      : BlockReader(context, source, source.ReadEncoding()) {}
+      : BlockReader(context, source, ReadEncoding(context, source.binary, source.code_page)) {}
   // From the row that starts at byte `offset`.
   BlockReader(const Context& context, const CsvSource& source, int code_page, size_t offset);
 

@@ -36,7 +36,11 @@ void OddRows::Mark(const FieldIndex& index, size_t first_row, uint32_t common_wi
       const std::string_view last = Field(index, index.first_fields[first_row + row + 1] - 1);
       if (EndsInQuotes(last, table_.source.dialect.quotes)) MarkOpenQuote(last, row, batch);
     }
-    if (index.Width(first_row + row) != columns_) MarkWidth(index, first_row + row, row, batch);
+    if (index.Width(first_row + row) != columns_) {
+      MarkWidth(index, first_row + row, row, batch);
+    } else if (!usual_width) {
+      MarkIfLong(index, first_row + row, row, batch);
+    }
   }
 }
 
@@ -68,6 +72,16 @@ void OddRows::MarkWidth(const FieldIndex& index, size_t index_row, RowIndex row,
     losses.push_back({row, cause, field});
     break;
   }
+}
+
+// A row that fits, and is wider than the first, may have had its cells shifted by a stray delimiter.
+void OddRows::MarkIfLong(const FieldIndex& index, size_t index_row, RowIndex row, Batch& batch) {
+  if (FirstWidth() >= columns_ || FirstWidth() < 2 ||
+      TrimBlanks(Field(index, index.first_fields[index_row + 1] - 1)).empty())
+    return;
+  if (!long_)
+    long_ = Cause(LossRule::kLongRows, Extent::kRow, "A row has more fields than the file's first.");
+  batch.origin.losses.push_back({row, long_});
 }
 
 void OddRows::MarkOpenQuote(std::string_view field, RowIndex row, Batch& batch) {

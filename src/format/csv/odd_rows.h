@@ -21,6 +21,7 @@ class OddRows {
 
  private:
   void MarkWidth(const FieldIndex& index, size_t index_row, RowIndex row, Batch& batch);
+  void MarkIfLong(const FieldIndex& index, size_t index_row, RowIndex row, Batch& batch);
   void MarkOpenQuote(std::string_view field, RowIndex row, Batch& batch);
   uint32_t FirstWidth();
   Ref<const LossCause> Cause(LossRule rule, LossCause::Extent extent, const std::string& message,
@@ -30,7 +31,7 @@ class OddRows {
   CsvTable table_;
   size_t columns_;
   std::optional<uint32_t> first_width_;
-  Ref<const LossCause> empty_, short_, ragged_, wider_, open_quote_;  // Each is made on first use.
+  Ref<const LossCause> empty_, short_, long_, ragged_, wider_, open_quote_;  // Each is made on first use.
 };
 
 }  // namespace pqflow

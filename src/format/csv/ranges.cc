@@ -34,7 +34,7 @@ bool CsvRanges::Cursor::Next(size_t bytes) {
 CsvRanges::CsvRanges(const Context& context, CsvSource source, size_t range_bytes)
     : context_(context),
       source_(std::move(source)),
-      encoding_(source_.ReadEncoding()),
+      encoding_(ReadEncoding(context, source_.binary, source_.code_page)),
       range_bytes_(range_bytes) {
   const Binary& binary = source_.binary.AsBinary();
   const size_t count = IsSeekable(binary) ? binary.Size() / range_bytes : 1;

@@ -100,6 +100,8 @@ class CellReader {
       if (AppendRuns(block_->text, Child(element, "is"))) return SetText(cell, Form::kText, begin);
     }
     if (const pugi::xml_node value = Child(element, "v")) ReadValue(cell, type, style, value);
+    if (cell.form == Form::kBlank && Child(element, "f") && block_->uncalculated++ == 0)
+      block_->first_uncalculated_row = row_;
   }
 
   // The types are n, s, str, inlineStr, b, e and d.

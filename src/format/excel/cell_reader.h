@@ -33,6 +33,9 @@ struct CellBlock final : Object {
   // Cells with a value that lie outside the area, if they are looked for.
   int64_t outside = 0;
   uint32_t first_outside_row = 0;
+  // Formulas whose result is not stored.
+  int64_t uncalculated = 0;
+  uint32_t first_uncalculated_row = 0;
 
   std::string_view TextOf(const SheetCell& cell) const {
     return {text.data() + cell.text.begin, cell.text.size};

@@ -98,6 +98,7 @@ class BatchMaker {
       return false;
     }
     if (block_->outside > 0) ReportCellsOutside();
+    if (block_->uncalculated > 0) ReportUncalculated();
     last_row_of_blocks_ = block_->last_row;
     last_row_ = std::clamp<size_t>(last_row_of_blocks_, last_row_, area_.last_row);
     return true;
@@ -110,6 +111,13 @@ class BatchMaker {
     error.Edit().line = block_->first_outside_row;
     context_.losses->Record({LossRule::kDroppedData, error, block_->outside},
                             {.scan = scan_, .user = CurrentSite()});
+  }
+
+  void ReportUncalculated() const {
+    Error error = workbook_->package().Invalid("A formula has no stored result, so its cell is null.",
+                                               "Open the workbook in a spreadsheet program, and save it.");
+    error.Edit().line = block_->first_uncalculated_row;
+    context_.losses->Record({LossRule::kUncalculatedFormulas, error, block_->uncalculated}, {.scan = scan_});
   }
 
   void Add(const SheetCell& cell) {

@@ -337,9 +337,7 @@ Value ReadJson(const Context& context, const Value& source, int code_page) {
   const Binary& binary = source.AsBinary();
   const size_t size = binary.Size();
   CheckSize(size);
-  std::array<char, 4> head{};
-  const Encoding encoding =
-      DetectEncoding({head.data(), binary.ReadAt(0, head.data(), head.size())}, code_page);
+  const Encoding encoding = ReadEncoding(context, source, code_page);
   Buffer opened(1 + size);
   opened.Resize(1 + binary.ReadAt(encoding.mark_size, opened.data() + 1, size));
   Decoder decoder(encoding.code_page);

@@ -20,6 +20,7 @@ constexpr int kParsing = XML_PARSE_NOENT | XML_PARSE_NO_XXE | XML_PARSE_NONET | 
 struct Problem {
   std::string message;
   int line = 0;
+  bool is_limit = false;
 };
 
 // Later errors mostly follow from the first.
@@ -30,6 +31,9 @@ void NoteFirstProblem(void* state, const xmlError* error) {
   if (!matters || !problem.message.empty()) return;
   problem = {DecodeText(error->message == nullptr ? "Unknown" : error->message), error->line};
   problem.message = problem.message.substr(0, problem.message.find('\n'));
+  problem.is_limit = error->code == XML_ERR_RESOURCE_LIMIT;
+  if (problem.message.starts_with("Excessive depth"))
+    problem.message = "Elements are nested more than 2048 deep";
 }
 
 // Their text would be left out without a word.
@@ -51,6 +55,11 @@ Error Invalid(const Problem& problem, const Value& file) {
   return error;
 }
 
+void CheckSize(size_t bytes, const Value& file) {
+  if (bytes > kMaxGigabytes << 30)
+    throw Fault{Invalid({Format("The limit is {} GB", kMaxGigabytes), 1}, file)};
+}
+
 }  // namespace
 
 XmlDocument::XmlDocument(const Value& contents, const Value& encoding) {
@@ -58,14 +67,13 @@ XmlDocument::XmlDocument(const Value& contents, const Value& encoding) {
   Ref<const Buffer> bytes;
   if (!contents.Is(Kind::kText)) {
     if (const std::string path = contents.AsBinary().Path(); !path.empty()) file_ = path;
+    CheckSize(contents.AsBinary().Size(), file_);
     bytes = contents.AsBinary().Load();
     if (!encoding.IsNull()) text = DecodeText(bytes->view(), CodePageFrom(encoding));
   }
   const bool decoded = text.Is(Kind::kText);
   const std::string_view source = decoded ? text.AsText().view() : bytes->view();
-  if (source.size() > kMaxGigabytes << 30) {
-    throw Fault{Invalid({Format("The limit is {} GB", kMaxGigabytes), 1}, file_)};
-  }
+  CheckSize(source.size(), file_);
   const std::unique_ptr<xmlParserCtxt, decltype(&xmlFreeParserCtxt)> parser(xmlNewParserCtxt(),
                                                                             xmlFreeParserCtxt);
   Problem problem;
@@ -77,6 +85,7 @@ XmlDocument::XmlDocument(const Value& contents, const Value& encoding) {
   }
   if (document_ != nullptr && problem.message.empty()) return;
   xmlFreeDoc(document_);
+  if (problem.is_limit) throw Fault{Invalid(problem, file_)};
   throw Invalid(problem, file_);
 }
 

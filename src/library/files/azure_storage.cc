@@ -41,7 +41,7 @@ Value DataLake(Context& context, Arguments arguments) {
 }
 
 Value Contents(Context& context, Arguments arguments) {
-  return FileBinary(LocateTuned(context, arguments[0], arguments[1]));
+  return FileBinary(context, LocateTuned(context, arguments[0], arguments[1]));
 }
 
 Value ContainerTable(Context& context, const std::string& url, const Value& options) {

@@ -1,6 +1,7 @@
 // library/files/file_binary.cc: a file as an M binary.
 #include <memory>
 
+#include "eval/loss_report.h"
 #include "format/byte_stream.h"
 #include "library/files/folder_table.h"
 #include "storage/remote/remote_store.h"
@@ -12,7 +13,7 @@ namespace {
 // It keeps no file open, since a listing may hold more files than a process may open.
 class StoredFile final : public StreamedBinary, public ExpectingFile {
  public:
-  explicit StoredFile(SpeltLocation file) : file_(std::move(file)) {}
+  StoredFile(LossReport& report, SpeltLocation file) : report_(report), file_(std::move(file)) {}
 
   const Location& location() const { return file_.location; }
 
@@ -61,12 +62,14 @@ class StoredFile final : public StreamedBinary, public ExpectingFile {
       if (!stamp_.compare_exchange_strong(first, file->Stamp()) && first != file->Stamp())
         throw FileChanged(file_.spelling);
       size_ = file->Size();
+      report_.NoteRead(file_.spelling, Ref<const Binary>(this));
       return file;
     } catch (const Error&) {  // The store's one M error, which does not know M's spelling.
       throw NotFound(Format("Could not find file '{}'.", file_.spelling), file_);
     }
   }
 
+  LossReport& report_;
   SpeltLocation file_;
   mutable std::atomic<size_t> size_ = kUnknown;
   mutable std::atomic<uint64_t> stamp_ = 0;  // From when it was first opened.
@@ -86,6 +89,8 @@ std::optional<Location> LocationOfFile(const Binary& binary) {
   return file != nullptr ? std::optional(file->location()) : std::nullopt;
 }
 
-Value FileBinary(SpeltLocation file) { return Make<StoredFile>(std::move(file)); }
+Value FileBinary(const Context& context, SpeltLocation file) {
+  return Make<StoredFile>(*context.losses, std::move(file));
+}
 
 }  // namespace pqflow

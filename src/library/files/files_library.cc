@@ -12,7 +12,7 @@ Value WindowsFolder(Context& context, Arguments arguments) {
 }
 
 Value FileContents(Context& context, Arguments arguments) {
-  return FileBinary(LocateSource(context, arguments[0]));
+  return FileBinary(context, LocateSource(context, arguments[0]));
 }
 
 }  // namespace

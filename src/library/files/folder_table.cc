@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "eval/loss_report.h"
 #include "format/encoding.h"
 #include "library/files/attributes.h"
 #include "library/files/place.h"
@@ -116,7 +117,7 @@ std::vector<Lazy> RowOf(Context& context, const Entry& entry, FolderKind kind) {
   Lazy content = info.is_folder ? Defer([&context, place, kind]() -> Value {
     return FolderTable(context, place, FolderDepth::kOneLevel, kind);
   })
-                                : FileBinary(place);
+                                : FileBinary(context, place);
   std::vector<Lazy> row{std::move(content),
                         info.name,
                         info.is_folder ? "" : ExtensionOf(info.name),
@@ -179,6 +180,7 @@ Value ListFolder(Context& context, const SpeltLocation& folder, FolderDepth dept
     const FileInfo& file = entry.info;
     listing->listed->push_back({entry.folder + file.name, file.is_folder, file.size, file.modified_ticks});
   }
+  context.losses->NoteListing(*listing->listed);
   if (leads_anywhere) {
     listing->navigate = [&context, folder, kind, cells](const Record& key) -> std::optional<Value> {
       if (key.Find("Name") == nullptr) return cells->FindRow(key);

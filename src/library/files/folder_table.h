@@ -35,7 +35,7 @@ PlanRef FolderTable(Context& context, const SpeltLocation& folder, FolderDepth d
 Value FolderType(const std::string& root, FolderDepth depth, FolderKind kind);
 
 // A binary that reads the file when its bytes are asked for.
-Value FileBinary(SpeltLocation file);
+Value FileBinary(const Context& context, SpeltLocation file);
 // Where the file is, if FileBinary made the binary.
 std::optional<Location> LocationOfFile(const Binary& binary);
 // DataSource.NotFound, with a hint that says where `place` was looked for.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "eval/loss_report.h"
 #include "eval/operations.h"
 #include "format/excel/range_reader.h"
 #include "format/numbered_names.h"
@@ -27,6 +28,8 @@ Options OptionsFrom(const Value& use_headers, const Value& delay_types) {
 }
 
 Value ReadItem(Context& context, const Workbook& workbook, const WorkbookItem& item, Options options) {
+  if (const Value file = workbook.package().file(); !file.IsNull())
+    context.losses->NoteSheet(file.AsString(), item.name);
   const SheetRange range(context, workbook, item,
                          {.infer_area = options.infer_dimensions, .will_ask_types = !options.delay_types});
   const bool promote = options.use_headers && item.kind != WorkbookItem::Kind::kTable;

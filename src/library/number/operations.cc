@@ -1,5 +1,6 @@
 // library/number/operations.cc: signs, whole division, bits and random numbers.
 #include <cmath>
+#include <memory>
 #include <random>
 
 #include "column/scalar.h"
@@ -44,8 +45,9 @@ int64_t ShiftRight(int64_t bits, int64_t count) { return bits >> (count & 63); }
 Value BitwiseNot(const Value& bits) { return bits.IsNull() ? bits : Value::Integer(~bits.AsInt64()); }
 
 double RandomFraction() {
-  thread_local std::mt19937_64 generator(uint64_t{std::random_device()()} << 32 | std::random_device()());
-  return std::uniform_real_distribution<double>()(generator);
+  thread_local const auto generator =
+      std::make_unique<std::mt19937_64>(uint64_t{std::random_device()()} << 32 | std::random_device()());
+  return std::uniform_real_distribution<double>()(*generator);
 }
 
 Value Random(Context& /*context*/, Arguments /*arguments*/) { return RandomFraction(); }

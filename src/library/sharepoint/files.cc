@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "eval/loss_report.h"
 #include "library/files/attributes.h"
 #include "library/sharepoint/folder_filter.h"
 #include "table/operators.h"
@@ -107,6 +108,7 @@ PlanRef TableOf(const Graph& graph, const std::string& root, FolderDepth depth,
       Make<Plan>(graph.context(), Format("List the folder {}", root), cells->type(), std::vector<PlanRef>(),
                  [cells](const ScanRequest& request) { return cells->Scan(request); });
   listing->buffered = cells->buffered;
+  graph.context().losses->NoteListing(listed);
   listing->listed = std::move(listed);
   return listing;
 }

@@ -116,8 +116,18 @@ Value TransformColumnTypes(Context& context, Arguments arguments) {
     const Value& type = operation[1];
     if (type.AsType().kind > Kind::kBinary)
       throw ExpressionError("The specified type isn't valid for a type conversion.", type);
-    const auto convert = [type, locale](const Column& cells, const Batch& /*batch*/) {
-      return ConvertColumn(cells, type, locale);
+    const auto convert = [&context, type, locale, name = operation[0].AsString()](const Column& cells,
+                                                                                  const Batch& batch) {
+      AlteredRows altered;
+      Column converted = ConvertColumn(cells, type, locale, &altered);
+      const auto note = [&](LossRule rule, const std::vector<RowIndex>& rows, std::string_view message) {
+        if (rows.empty()) return;
+        const Error error = DataFormatError(message, cells.At(rows[0]).Force());
+        context.losses->Record({rule, batch.Locate(error, rows[0], name), std::ssize(rows)});
+      };
+      note(LossRule::kRoundedNumbers, altered.rounded, "A fraction was rounded to a whole number.");
+      note(LossRule::kLostZeros, altered.lost_zeros, "A text lost its leading zeros as it became a number.");
+      return converted;
     };
     OutputColumn* column = edits.Edit(operation[0].AsString(), convert);
     if (column == nullptr) continue;

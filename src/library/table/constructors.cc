@@ -5,6 +5,7 @@
 #include "column/list_cells.h"
 #include "column/record_cells.h"
 #include "library/arguments.h"
+#include "library/table/left_out_fields.h"
 #include "library/table/table_functions.h"
 #include "library/text/whole_splitter.h"
 #include "table/held_rows.h"
@@ -229,11 +230,13 @@ PlanRef TableOfItems(Context& context, Value type, const Value& list, RowMaker c
 
 PlanRef TableOfRecords(Context& context, Value type, const Value& records, bool missing_is_null) {
   NamesRef names = type.AsType().names;
+  const auto others = Make<LeftOutFields>(context, names);
   return TableOfChunks(
       context, std::move(type), records,
-      [names, missing_is_null](const Value& row) {
+      [names, others, missing_is_null](const Value& row) {
         const Record& record = row.AsRecord();
         if (record.names() == names) return record.fields();
+        others->Check(row);
         std::vector<Lazy> cells;
         cells.reserve(names->size());
         for (const std::string& name : names->all()) {
@@ -242,7 +245,10 @@ PlanRef TableOfRecords(Context& context, Value type, const Value& records, bool 
         }
         return cells;
       },
-      [names](const Column& items, size_t column) { return FieldOfEach(items, (*names)[column], false); });
+      [names, others](const Column& items, size_t column) {
+        others->CheckAll(items);
+        return FieldOfEach(items, (*names)[column], false);
+      });
 }
 
 std::vector<Lazy> SpreadValues(const Value& list, size_t width, const Value& filler, int extra) {

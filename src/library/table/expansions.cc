@@ -1,8 +1,11 @@
 // Expanding columns of tables, records and lists.
+#include <set>
+
 #include "column/builder.h"
 #include "column/list_cells.h"
 #include "column/record_cells.h"
 #include "library/arguments.h"
+#include "library/table/left_out_fields.h"
 #include "library/table/table_functions.h"
 #include "table/operators.h"
 #include "table/scan.h"
@@ -46,20 +49,28 @@ Lazy FieldOrNull(const Value& cell, const std::string& name) {
   return field != nullptr ? *field : Lazy();
 }
 
-Value ExpandRecordColumn(Context& /*context*/, Arguments arguments) {
+Value ExpandRecordColumn(Context& context, Arguments arguments) {
   const Expanded expanded(arguments);
   const int source = expanded.column;
+  const std::set<std::string> distinct(expanded.nested.begin(), expanded.nested.end());
+  const NamesRef taken = MakeNames({distinct.begin(), distinct.end()});
   std::vector<OutputColumn> fields;
   for (size_t index = 0; index < expanded.nested.size(); ++index) {
     const std::string& name = expanded.nested[index];
     fields.push_back({expanded.renamed[index],
                       NestedColumnType(expanded.input->schema().types[source], name),
                       {source},
-                      [source, name](const Batch& batch) {
+                      [&context, source, name, taken, checks = index == 0](const Batch& batch) {
+                        const Ref<LeftOutFields> others =
+                            checks ? Make<LeftOutFields>(context, taken, batch.origin.file)
+                                   : Ref<LeftOutFields>();
+                        if (others) others->CheckAll(batch.columns[source]);
                         if (Column cells = FieldOfEach(batch.columns[source], name, true); !cells.absent())
                           return cells;
-                        return MapCells(batch.columns[source],
-                                        [name](const Value& cell) { return FieldOrNull(cell, name); });
+                        return MapCells(batch.columns[source], [name, others](const Value& cell) {
+                          if (others) others->Check(cell);
+                          return FieldOrNull(cell, name);
+                        });
                       }});
   }
   std::vector<OutputColumn> columns = KeepColumns(*expanded.input);

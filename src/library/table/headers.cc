@@ -3,6 +3,7 @@
 
 #include "library/arguments.h"
 #include "library/table/table_functions.h"
+#include "table/later_headers.h"
 #include "table/operators.h"
 #include "table/scan.h"
 #include "value/convert.h"
@@ -37,7 +38,8 @@ Value PromoteHeaders(Context& context, Arguments arguments) {
     while (!taken.insert(name).second) name = Format("{}_{}", wanted, ++repeats);
     names.push_back(std::move(name));
   }
-  return Retype(SliceRows(input, 1), TableType(MakeNames(std::move(names)), input->schema().types));
+  const Value type = TableType(MakeNames(std::move(names)), input->schema().types);
+  return NoteLaterHeaders(Retype(SliceRows(input, 1), type), first.origin);
 }
 
 Value DemoteHeaders(Context& context, Arguments arguments) {

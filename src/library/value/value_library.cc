@@ -1,5 +1,6 @@
 // library/value/value_library.cc: the Value namespace: arithmetic, comparison, types and metadata.
 #include <algorithm>
+#include <cmath>
 
 #include "column/scalar.h"
 #include "library/arguments.h"
@@ -48,8 +49,9 @@ Outcome<Value> FromText(const Value& value, const Locale& locale) {
   const std::string_view text = value.AsText();
   if (const std::optional<WrittenNumber> written = ReadNumber(text, locale.culture->numbers())) {
     if (Error misread = MisreadNumber(text, *written, locale)) return misread;
+    if (Value number = written->ToNumber(); std::isfinite(number.AsNumber())) return number;
   }
-  if (std::optional<Value> number = ParseNumber(text, locale.culture->numbers())) return std::move(*number);
+  if (std::optional<Value> word = ReadNumberWord(text, locale.culture->numbers())) return std::move(*word);
   if (Outcome<Value> logical = TextToLogical(text); logical.ok()) return logical;
   if (text.find_first_of("0123456789") == std::string_view::npos) return value;
   // A time of day alone is taken as a duration, and not as a moment of today.

@@ -1,5 +1,6 @@
 #include "library/web/download.h"
 
+#include "eval/loss_report.h"
 #include "library/host.h"
 #include "table/expected_files.h"
 #include "value/activity.h"
@@ -82,6 +83,7 @@ class Downloaded final : public Binary, public ExpectingFile {
       EndAnyRehearsal();  // A window of such files would pass the limit.
     }
     download_.Wait();
+    context_.losses->NoteRead(path_);
     return *download_.reply;
   }
 

@@ -71,7 +71,7 @@ Value MappedContents(const Context& context, const std::string& address, const V
               Format("--map leads '{}' to a file, which cannot answer Content or Query.", file.spelling))
             .WithHint("Map only the addresses of files.")};
   }
-  return FileBinary(file).WithMetadata(MakeRecord({{"Response.Status", 200}}));
+  return FileBinary(context, file).WithMetadata(MakeRecord({{"Response.Status", 200}}));
 }
 
 void CheckOptions(std::string_view function, const Value& options) {

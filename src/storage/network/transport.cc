@@ -203,7 +203,7 @@ class Transfer {
         return {kBroken,
                 {},
                 Format("nothing came for {} seconds", timeout_.count()),
-                "If the server is only slow, raise `timeout` in pqflow.toml."};
+                "If the server is only slow, raise `request-timeout` in pqflow.toml."};
       case CURLE_COULDNT_RESOLVE_HOST:
       case CURLE_COULDNT_RESOLVE_PROXY:
       case CURLE_COULDNT_CONNECT:
