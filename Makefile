@@ -91,6 +91,7 @@ bench: build
 	python bench/idioms.py
 	python bench/interpreter.py
 	python bench/scaling.py
+	python bench/growth.py
 	python bench/sharepoint.py
 
 lint: configure

@@ -1,7 +1,10 @@
 #include "dataflow/output_encoder.h"
 
+#include <algorithm>
+
 #include "dataflow/output_cells.h"
 #include "eval/loss_report.h"
+#include "eval/memory.h"
 
 namespace pqflow {
 namespace {
@@ -106,6 +109,19 @@ void OutputEncoder::Check(const Batch& batch, const std::vector<Cells>& columns,
       if (!schema_.field(column).nullable) throw Fault{located(ForbiddenNull())};
     }
   }
+}
+
+// Each column has a fixed cost, so a very wide table needs more, or its groups would have a few rows each.
+size_t RowGroupBytes(const Context& context, size_t columns) {
+  constexpr size_t kUsualBytes = size_t{40} << 20;
+  constexpr size_t kLeastPerColumn = size_t{20} << 10, kEnoughPerColumn = size_t{80} << 10;
+  return std::max(
+      {kUsualBytes, columns * kLeastPerColumn, std::min(columns * kEnoughPerColumn, WorkingBytes(context))});
+}
+
+size_t RowGroupRows(const Context& context, size_t columns, size_t most) {
+  constexpr size_t kUsualCellBytes = 4;
+  return std::min(RowGroupBytes(context, columns) / kUsualCellBytes / columns, most);
 }
 
 }  // namespace pqflow

@@ -43,4 +43,9 @@ class OutputEncoder {
   Findings findings_;
 };
 
+// What one thread's open row group may take.
+size_t RowGroupBytes(const Context& context, size_t columns);
+// A first guess at the rows that fit in that.
+size_t RowGroupRows(const Context& context, size_t columns, size_t most);
+
 }  // namespace pqflow

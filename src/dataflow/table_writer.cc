@@ -16,11 +16,6 @@
 namespace pqflow {
 namespace {
 
-// What one thread's open row group may take.
-constexpr size_t kGroupBytes = size_t{40} << 20;
-// A run that needs several row groups must wait for earlier runs to take them, so runs are kept to one: at
-// first by this guess, and then by the rows that fitted.
-constexpr size_t kUsualCellBytes = 4;
 // Binaries are loaded when they are converted, and may each be a whole file.
 constexpr size_t kBinaryRows = 16;
 constexpr size_t kStepRows = 8192;
@@ -35,7 +30,8 @@ class Pass {
         request_(request),
         schema_(schema),
         files_(request.destination, schema, request.file_bytes),
-        run_rows_(std::clamp<size_t>(kGroupBytes / kUsualCellBytes / schema.width(), 1, request.group_rows)) {
+        group_bytes_(RowGroupBytes(query.context(), schema.width())),
+        run_rows_(RowGroupRows(query.context(), schema.width(), request.group_rows)) {
     for (size_t column = 0; column < schema.width(); ++column) {
       if (schema.field(column).type == StoredType{StoredKind::kBinary}) step_rows_ = kBinaryRows;
     }
@@ -111,7 +107,7 @@ class Pass {
     const size_t most_rows = request_.group_rows + request_.group_rows / 4;
     OutputEncoder encoder(query_, request_, schema_, run_rows_);
     ForEachStep(run, [&](const Batch& batch) {
-      const bool full = encoder.MemoryBytes() >= kGroupBytes;
+      const bool full = encoder.MemoryBytes() >= group_bytes_;
       if (full) run_rows_ = std::min(encoder.rows() - encoder.rows() / 8, request_.group_rows);
       if (full || encoder.rows() >= most_rows) HandOn({}, encoder, run);
       encoder.Add(batch);
@@ -129,7 +125,7 @@ class Pass {
       bytes = 0;
     };
     ForEachStep(run, [&](const Batch& batch) {
-      if (bytes >= 2 * kGroupBytes) finish_all();
+      if (bytes >= 2 * group_bytes_) finish_all();
       for (const auto& [partition, rows] : SplitByPartition(query_, schema_, batch)) {
         const size_t expected_rows = run_rows_ * rows.rows / batch.rows;
         const auto [entry, is_new] =
@@ -170,6 +166,9 @@ class Pass {
   const WriteRequest& request_;
   OutputSchema& schema_;
   OutputFiles files_;
+  const size_t group_bytes_;
+  // A run that needs several row groups must wait for earlier runs to take them, so runs are kept to one: at
+  // first by a guess, and then by the rows that fitted.
   std::atomic<size_t> run_rows_;
   size_t step_rows_ = kStepRows;
   size_t pieces_ = 0;

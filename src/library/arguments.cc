@@ -50,7 +50,8 @@ Value TableTypeFrom(const Value& columns, size_t default_count) {
     return TableType(MakeNames(NamesFrom(columns)));
   }
   const size_t count = columns.Is(Kind::kNumber) ? CountFrom(columns, "columns") : default_count;
-  if (count > kMaxColumns) throw ExpressionError("A table cannot have more than 1,000,000 columns.", count);
+  if (count > kMaxColumns)
+    throw Fault{ExpressionError("A table cannot have more than 1,000,000 columns.", count)};
   std::vector<std::string> names;
   names.reserve(count);
   for (size_t number = 1; number <= count; ++number) names.push_back(Format("Column{}", number));

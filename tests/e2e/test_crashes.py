@@ -92,7 +92,7 @@ def test_each_call_fails_in_turn(pqflow, program, tmp_path, tmp_path_factory, ki
 def test_50_kills_at_random_moments(program, pqflow, tmp_path, seed):
     for part in range(4):
         write(tmp_path / f"in/{part}.csv", "n\n" + "".join(f"{n}\n" for n in range(20_000)))
-    stamped = f'section S; Stamp = 0; shared Out = Table.AddColumn({SOURCE}, "stamp", each Stamp);'
+    stamped = f'section S; Stamp = 0 meta [IsParameterQuery = true]; shared Out = Table.AddColumn({SOURCE}, "stamp", each Stamp);'
     command = [program, "run", write(tmp_path / "x.pq", stamped), "--to", "t", "--query", "Out", "--param"]
     moments = random.Random(seed)
     start = time.monotonic()

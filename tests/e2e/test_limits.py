@@ -92,7 +92,7 @@ EXPRESSIONS = {
     "a chain of operators": ("1" + " + 1" * 1_000_000, "5000"),
     "recursion": ("let f = (n) => 1 + @f(n + 1) in f(0)", "stack overflow"),
     "a value in itself": ("let a = {@a} in Json.FromValue(a)", "nested too deeply"),
-    "columns": ("#table(2000000, {})", "1000000"),
+    "columns": ("#table(2000000, {})", "1,000,000"),
     "text length": ('Text.Repeat("ab", 2000000000)', "2 GB"),
     "definition size": ("1" + " " * (65 * MEGABYTE), "64 MB"),
 }
@@ -115,7 +115,7 @@ def test_m_past_a_limit(refusal, tmp_path, sanitized, limit):
 
 def test_a_container_past_a_limit(refusal, tmp_path):
     (tmp_path / "x.pqt").write_bytes(zipped({"MashupDocument.pq": " " * (200 * MEGABYTE)}))
-    assert "MB" in refusal("run", "x.pqt")
+    assert "the limit" in refusal("run", "x.pqt")
     write(tmp_path / "S.SemanticModel/definition/model.tmdl", "".join("\t" * n + "a b\n" for n in range(100)))
     assert "64" in refusal("run", "S.SemanticModel")
 
@@ -141,7 +141,7 @@ def test_the_timeout_as_a_setting_and_for_a_silent_server(refusal, tmp_path):
     assert "limit of 1 second" in refusal("eval", write(tmp_path / "x.pq", ENDLESS))
     with socket.create_server(("127.0.0.1", 0)) as silent:
         host = f"127.0.0.1:{silent.getsockname()[1]}"
-        query = f'Web.Contents("http://{host}")'
+        query = f'Text.FromBinary(Web.Contents("http://{host}"))'
         assert "--timeout" in refusal("eval", "-e", query, "--allow-host", host, "--timeout", "0.3")
 
 

@@ -53,8 +53,8 @@ def test_an_empty_or_header_only_file(folder):
     folder.add("0.csv", HEADER)
     assert noted(folder.load(combined()))["empty-files"][0] == 3
     folder.add("0.csv", b"")
-    assert "wasn't found" in folder.stop(combined())
-    assert "a.csv" in Folder(folder.pqflow, folder.root).stop(combined("Expanded"), to="other")
+    assert "wasn't found" in folder.stop(combined(), to="other")
+    assert "a.csv" in folder.stop(combined("Expanded"), to="other")
 
 
 def test_hidden_files_and_others_that_are_no_data(folder):

@@ -9,6 +9,7 @@
 #include "dataflow/files/text_stream.h"
 #include "dataflow/losses/verdict.h"
 #include "dataflow/output_encoder.h"
+#include "delta/commit.h"
 #include "format/excel/sheet_writer.h"
 #include "format/parquet/file_writer.h"
 #include "storage/uuid.h"
@@ -19,8 +20,6 @@ namespace pqflow {
 namespace {
 
 constexpr std::array<std::string_view, 4> kExtensions = {".csv", ".parquet", ".json", ".xlsx"};
-constexpr size_t kGroupBytes = size_t{64} << 20;
-constexpr size_t kGroupCells = 10'000'000;
 
 Fault CannotWrite(const WriteRequest& request, std::string_view problem, std::string hint) {
   return {Error("DataSource.Error",
@@ -52,7 +51,11 @@ class Draft {
   // Returns its size.
   int64_t Publish() const {
     const int64_t bytes = Size();
-    destination_.store->Rename(path_, destination_.path);
+    try {
+      destination_.store->Rename(path_, destination_.path);
+    } catch (const Fault& fault) {
+      throw delta::CommitInDoubt{fault};  // What failed may have come after the change of name.
+    }
     return bytes;
   }
 
@@ -111,7 +114,8 @@ StreamResult WriteWorkbook(const Plan& table, const WriteRequest& request, const
 StreamResult WriteParquet(const Plan& table, const WriteRequest& request, const Draft& draft) {
   Context& context = table.context();
   OutputSchema schema(table, delta::Snapshot(), {.destination = request.destination, .query = request.query});
-  const size_t run_rows = std::clamp<size_t>(kGroupCells / schema.width(), 1, request.group_rows);
+  const size_t run_rows = RowGroupRows(context, schema.width(), request.group_rows);
+  const size_t group_bytes = 2 * RowGroupBytes(context, schema.width());
   for (;; schema.StartOver()) {
     ParquetFileWriter writer(draft.StartOver());
     Findings findings;
@@ -125,7 +129,7 @@ StreamResult WriteParquet(const Plan& table, const WriteRequest& request, const 
             });
           };
           while (const std::optional<Batch> batch = run.Next()) {
-            if (encoder.rows() >= request.group_rows * 5 / 4 || encoder.MemoryBytes() >= kGroupBytes)
+            if (encoder.rows() >= request.group_rows * 5 / 4 || encoder.MemoryBytes() >= group_bytes)
               hand_on();
             encoder.Add(*batch);
           }

@@ -12,6 +12,7 @@ namespace pqflow {
 namespace {
 
 constexpr size_t kGuessedRowBytes = 256;
+constexpr size_t kColumnsPerBlock = 128;
 constexpr size_t kSmallestFirstBlock = 4096;
 // Keeps a batch small however wide the table is.
 constexpr size_t kMaxBatchCells = size_t{1} << 20;
@@ -73,7 +74,9 @@ class RangeReader {
     block_rows_ = index().rows;
     // Aim at one batch to a block.
     const size_t batch_bytes = index().RowBegin(block_rows_) * batch_rows_ / block_rows_;
-    next_bytes_ = std::min(std::clamp(batch_bytes, usual_bytes_ / 4 + 1, usual_bytes_ * 4), next_bytes_ * 4);
+    // Each column of a batch has a fixed cost, which outweighs the cache in a very wide table.
+    const size_t most_bytes = usual_bytes_ * std::clamp<size_t>(wanted_.size() / kColumnsPerBlock, 4, 64);
+    next_bytes_ = std::min(std::clamp(batch_bytes, usual_bytes_ / 4 + 1, most_bytes), next_bytes_ * 4);
     return true;
   }
 

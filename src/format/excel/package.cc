@@ -179,7 +179,7 @@ Fault Package::Unsupported(std::string_view what, std::string hint) const {
 }
 
 Fault Package::TooLarge(std::string_view part, std::string_view limit) const {
-  return {Invalid(Format("The workbook's part '{}' {}, which is the limit.", part, limit))};
+  return {Invalid(Format("The part '{}' {}, which is the limit.", part, limit))};
 }
 
 }  // namespace pqflow
