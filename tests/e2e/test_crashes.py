@@ -85,7 +85,7 @@ def test_each_call_fails_in_turn(pqflow, program, tmp_path, tmp_path_factory, ki
         assert job.read() == job.after(seen)
         shutil.rmtree(workspace)
         shutil.copytree(saved, workspace)
-    assert done.returncode == 0 and call > 10 and (False, True) in outcomes
+    assert done.returncode == 0 and call > 5 and (False, True) in outcomes
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -117,7 +117,7 @@ def test_a_container_past_a_limit(refusal, tmp_path):
     (tmp_path / "x.pqt").write_bytes(zipped({"MashupDocument.pq": " " * (200 * MEGABYTE)}))
     assert "the limit" in refusal("run", "x.pqt")
     write(tmp_path / "S.SemanticModel/definition/model.tmdl", "".join("\t" * n + "a b\n" for n in range(100)))
-    assert "64" in refusal("run", "S.SemanticModel")
+    assert "nested too deeply" in refusal("run", "S.SemanticModel")
 
 
 @pytest.mark.parametrize(
