@@ -4,6 +4,7 @@ project(pqflow VERSION 0.1.0 LANGUAGES CXX)
 include(cmake/Flags.cmake)
 include(cmake/Layers.cmake)
 
+set(THREADS_HAVE_PTHREAD_ARG OFF)  # With -pthread, a file could not use the precompiled headers.
 find_package(Threads REQUIRED)
 link_libraries(Threads::Threads ${CMAKE_DL_LIBS})
 

@@ -133,6 +133,7 @@ bool ReadIsoDateTime(std::string_view text, int64_t& ticks) {
 }
 
 bool HasLeadingZero(std::string_view text) {
+  while (text.starts_with(' ') || text.starts_with('+')) text.remove_prefix(1);
   return text.size() > 1 && text[0] == '0' && static_cast<uint8_t>(text[1] - '0') < 10;
 }
 

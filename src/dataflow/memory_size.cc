@@ -72,7 +72,11 @@ size_t ParseMemorySize(const std::string& text) {
       Format("--memory takes a size of at least 64MB, such as 512MB or 4GB, and not '{}'.", text));
 }
 
-size_t DefaultMemorySize() { return MemoryCeiling() / 5 * 4; }
+size_t DefaultMemorySize() {
+  constexpr double kLeastSpare = 256 << 20;  // For what the budget does not count.
+  const auto ceiling = static_cast<double>(MemoryCeiling());
+  return static_cast<size_t>(std::max(ceiling - std::max(ceiling / 5, kLeastSpare), kLeastBytes));
+}
 
 MemoryGauge::Level MemoryGauge::Read() {
   // Below this, stopping would give the machine too little back.

@@ -14,8 +14,8 @@ constexpr std::chrono::milliseconds kInterval{10};
 constexpr double kSecondsToStop = 5;
 
 Error TimedOut(double seconds) {
-  return Error("pqflow.Timeout", Format("The work took longer than the limit of {} seconds.", seconds))
-      .WithHint("Look for a loop without an end, or raise --timeout.");
+  return Error("pqflow.Timeout", Format("The work took longer than the limit of {} s.", seconds))
+      .WithHint("Raise --timeout, unless a query loops without an end.");
 }
 
 Error OutOfMemory(size_t used) {

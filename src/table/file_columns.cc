@@ -1,7 +1,6 @@
 #include "table/file_columns.h"
 
 #include <absl/strings/str_join.h>
-#include <unicode/uchar.h>
 
 #include <algorithm>
 #include <map>
@@ -9,6 +8,8 @@
 
 #include "table/aligned.h"
 #include "table/carried_losses.h"
+#include "table/file_scope.h"
+#include "table/near_names.h"
 #include "table/scan.h"
 #include "table/stages.h"
 #include "value/literal.h"
@@ -18,15 +19,6 @@ namespace pqflow {
 namespace {
 
 using Extent = LossCause::Extent;
-
-std::u16string WithoutCaseOrSpaces(const std::string& name) {
-  std::u16string key;
-  for (const char16_t unit : ToUtf16(name)) {
-    if (u_isUWhiteSpace(unit) == 0 && unit != u'\uFEFF')
-      key += static_cast<char16_t>(u_foldCase(unit, U_FOLD_CASE_DEFAULT));
-  }
-  return key;
-}
 
 // Such as "Column2" or "_1", which a file gets for a header that is empty.
 bool IsMadeUp(std::string_view name) {
@@ -169,6 +161,7 @@ class FileReader {
   }
 
   std::optional<Batch> operator()() {
+    const FileScope inside(file_);
     std::optional<Batch> batch = reader_ ? reader_() : std::nullopt;
     const bool first = !std::exchange(started_, true);
     if (!batch) reader_ = nullptr;

@@ -1,4 +1,7 @@
-"""Each limit of docs/limits.md, under a cap on memory and processor time."""
+"""The limits of docs/limits.md, under a cap on memory and processor time.
+
+Two are left out, since reaching them takes gigabytes: shared texts, and one Parquet value.
+"""
 
 import gzip
 import os
@@ -91,6 +94,7 @@ EXPRESSIONS = {
     "M nesting": ("(" * 100_000 + "1" + ")" * 100_000, "5000"),
     "a chain of operators": ("1" + " + 1" * 1_000_000, "5000"),
     "recursion": ("let f = (n) => 1 + @f(n + 1) in f(0)", "stack overflow"),
+    "lazy values": ("let f = (n) => [x = @f(n + 1)[x]] in f(0)[x]", "stack overflow"),
     "a value in itself": ("let a = {@a} in Json.FromValue(a)", "nested too deeply"),
     "columns": ("#table(2000000, {})", "1,000,000"),
     "text length": ('Text.Repeat("ab", 2000000000)', "2 GB"),
@@ -103,7 +107,9 @@ def test_a_source_past_a_limit(refusal, tmp_path, limit):
     content, query, expected = SOURCES[limit]
     content(tmp_path / "f") if callable(content) else write(tmp_path / "f", content)
     large = limit in ("CSV row", "line", "decompressed size")
-    assert expected in refusal("eval", "-e", query, "--format", "m", megabytes=2200 if large else 600)
+    assert expected in refusal(
+        "eval", "-e", f"try Json.FromValue({query}) otherwise 0", megabytes=2200 if large else 600
+    )
 
 
 @pytest.mark.parametrize("limit", EXPRESSIONS)
@@ -120,6 +126,16 @@ def test_a_container_past_a_limit(refusal, tmp_path):
     assert "nested too deeply" in refusal("run", "S.SemanticModel")
 
 
+def test_settings_and_links_past_a_limit(refusal, tmp_path):
+    (tmp_path / "in/real").mkdir(parents=True)
+    for index in range(65):
+        (tmp_path / f"in/{index}").symlink_to("real")
+    assert "64 paths" in refusal("eval", "-e", 'Folder.Files("in")')
+    for text, expected in (("#" * 2 * MEGABYTE, "1 MB"), ("a = " + "[" * 20 + "]" * 20, "deep")):
+        write(tmp_path / "pqflow.toml", text)
+        assert expected in refusal("eval", write(tmp_path / "x.pq", "1"))
+
+
 @pytest.mark.parametrize(
     "endless",
     [
@@ -132,13 +148,13 @@ def test_a_container_past_a_limit(refusal, tmp_path):
 def test_the_timeout_leaves_the_table(refusal, pqflow, tmp_path, endless):
     pqflow("run", "-e", '#table({"n"}, {{1}})', "--to", "t", "--timeout", 200)
     message = refusal("run", "-e", f'#table({{"n"}}, {{{{{endless}}}}})', "--to", "t", "--timeout", "0.3")
-    assert "limit of 0.3 seconds" in message and "still at version 0" in message
+    assert "limit of 0.3 s." in message and "still at version 0" in message
     assert DeltaTable(tmp_path / "t").version() == 0
 
 
 def test_the_timeout_as_a_setting_and_for_a_silent_server(refusal, tmp_path):
     write(tmp_path / "pqflow.toml", "timeout = 1")
-    assert "limit of 1 second" in refusal("eval", write(tmp_path / "x.pq", ENDLESS))
+    assert "limit of 1 s." in refusal("eval", write(tmp_path / "x.pq", ENDLESS))
     with socket.create_server(("127.0.0.1", 0)) as silent:
         host = f"127.0.0.1:{silent.getsockname()[1]}"
         query = f'Text.FromBinary(Web.Contents("http://{host}"))'

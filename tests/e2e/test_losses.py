@@ -326,7 +326,7 @@ def test_a_rule_is_accepted_for_one_query_and_a_shared_step_stops_the_other(fold
 
 
 def test_rejects_replace_no_source_and_no_other_table(folder: Folder) -> None:
-    folder.load(combined(), to="mine")
+    folder.load(combined('Table.RenameColumns(Typed, {"qty", "reason"})'), to="mine")
     for place in ("in/a.csv", "./in/../in", "mine"):
         assert "Choose another place" in folder.stop(combined(), "--rejects", place)
     assert (folder.root / "in/a.csv").read_bytes() == CLEAN and len(rows(folder.root / "mine")) == 2

@@ -2,6 +2,7 @@
 
 import json
 import os
+from datetime import datetime
 from pathlib import Path
 
 import openpyxl
@@ -111,6 +112,9 @@ def test_a_row_that_widens_the_table(folder):
     report = folder.load('Csv.Document(File.Contents("in/a.csv"))')
     assert noted(report) == {"long-rows": (1, "a.csv")} and "line 4" in report["notes"][0]["first"]
     assert folder.column("Column5") == ["", "", "", "2025-03-01", ""]
+    for title, rest, expected in ((b"Report", b"4,12,5,7\n", {"long-rows": 1}), (b"Report,Jan", b"", {})):
+        folder.add("a.csv", title + b"\nid,n,qty\n3,c,1\n" + rest)
+        assert counts(folder.load('Table.Skip(Csv.Document(File.Contents("in/a.csv")))')["notes"]) == expected
 
 
 def test_a_byte_order_mark_that_overrules_the_encoding(folder):
@@ -199,7 +203,7 @@ def test_repeated_and_blank_names_lose_no_column(folder):
     folder.add("a.csv", b"a,a,,,a_1\n1,2,3,4,5\n")
     query = 'Table.PromoteHeaders(Csv.Document(File.Contents("in/a.csv")))'
     (row,) = json.loads(folder.pqflow("eval", "-e", query, "--format", "json").stdout)
-    assert list(row.values()) == ["1", "2", "3", "4", "5"]
+    assert list(row.values()) == ["1", "2", "3", "4", "5"] and list(row)[:2] == ["a", "a_1"]
 
 
 def test_serial_steps_over_400_files_agree_at_any_thread_count(folder):
@@ -246,3 +250,40 @@ def test_a_filter_keeps_null_in_parquet(folder):
     polars.DataFrame({"city": ["Brno", None, "Brno"]}).write_parquet(folder.root / "in/b.parquet")
     folder.load('Table.SelectRows(Parquet.Document(File.Contents("in/b.parquet")), each [city] <> "Brno")')
     assert folder.column("city") == [None]
+
+
+def test_fields_that_are_chosen_from_like_records_are_no_oddity(folder):
+    query = 'Table.ExpandRecordColumn(Folder.Files("in")[[Attributes]], "Attributes", {"Size"})'
+    assert folder.load(query)["notes"] == []
+
+
+def test_keys_of_combined_json_files(folder):
+    (folder.root / "in/a.csv").unlink()
+    folder.add("a.json", b'[{"id": 1, "qty": 2}]')
+    folder.add("b.json", b'[{"id": 2, "zone": "N"}]')
+    query = """let Read = Table.AddColumn(Folder.Files("in"), "Rows", each Table.ExpandRecordColumn(
+            Table.FromList(Json.Document([Content]), Splitter.SplitByNothing()), "Column1", {"id", "qty"}))
+        in Table.ExpandTableColumn(Read[[Name], [Rows]], "Rows", {"id", "qty"})"""
+    assert noted(folder.load(query)) == {"unexpanded-columns": (1, "b.json")}
+    folder.pqflow("combine", "in")
+    folder.add("c.json", b'[{"id": 3}]')
+    folder.pqflow("run", "in.Dataflow", "--to", "t")
+    assert folder.column("qty") == [2, None, None]
+
+    folder.add("c.json", b'[{"id": 3, "Qty": 4}]')
+    for switch in SWITCHES:
+        message = folder.stop(query, *switch, to="other")
+        assert "c.json" in message and '"Qty"' in message and "--accept unmatched-file" in message
+    assert "pqflow combine again" in folder.pqflow("run", "in.Dataflow", status=1).stderr
+
+
+def test_parquet_files_with_other_time_units(folder):
+    (folder.root / "in/a.csv").unlink()
+    moment = datetime(2026, 1, 2, 3, 4, 5, 678000)
+    for unit in ("ms", "us", "ns"):
+        polars.Series("t", [moment], polars.Datetime(unit)).to_frame().write_parquet(
+            folder.root / f"in/{unit}"
+        )
+    query = 'Table.Combine(List.Transform(Folder.Files("in")[Content], Parquet.Document))[t]'
+    same = f"{query} = List.Repeat({{#datetime(2026, 1, 2, 3, 4, 5.678)}}, 3)"
+    assert folder.pqflow("eval", "-e", same).stdout == "true\n"

@@ -150,10 +150,12 @@ class MashupWriter {
                        : promoted);
     }
     if (Needs("Renames", "{}")) steps.Add("Renamed columns", "Table.RenameColumns", Setting("Renames"));
-    if (Needs("Missing", "{}")) {
+    // Any JSON file may lack a key that is optional.
+    const bool keyed = formats_.contains(FileFormat::kJson) || formats_.contains(FileFormat::kJsonLines);
+    if (keyed || Needs("Missing", "{}")) {
       steps.Add("Added missing columns", "Table.SelectColumns",
                 Format("List.Union({{Table.ColumnNames({}), {}}}), MissingField.UseNull", steps.last(),
-                       Setting("Missing")));
+                       keyed ? std::string(kColumnNames) : Setting("Missing")));
     }
     if (Needs("Trim", "false")) {
       const std::string trimmed = Format("Table.TransformColumns({}, {{}}, Text.TrimStart)", steps.last());
@@ -208,7 +210,7 @@ class MashupWriter {
     steps.Add("Partitioned", "Table.ReplacePartitionKey", Format("{{{}}}", key));
     steps.Add("Read files", "Table.AddColumn",
               Format(R"m("Rows", each try #"Transform file"([Content]{})
-    catch (e) => error Error.Record(e[Reason], {} & ": " & e[Message]))m",
+    catch (e) => error Error.Record(e[Reason], {} & ": " & e[Message] & " (If the file is sound, run pqflow combine again.)"))m",
                      varying_.empty()
                          ? ""
                          : Format(R"(, #"Usual layout" & Record.FieldOrDefault(#"Odd files", {}, []))", path),

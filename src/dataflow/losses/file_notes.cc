@@ -36,8 +36,9 @@ void RecordUnread(const Context& context, const std::vector<const ListedFile*>& 
     extensions.insert(Extension(*file));
     in_lower_case.insert(absl::AsciiStrToLower(Extension(*file)));
   }
-  const std::string message = Format("Of {} listed, {} were read, and this is one of the others.",
-                                     Counted(std::ssize(read) + std::ssize(unread), "file"), read.size());
+  const std::string message =
+      Format("Of {} listed, {} were read for this output, and this is one of the others.",
+             Counted(std::ssize(read) + std::ssize(unread), "file"), read.size());
   for (const ListedFile* file : unread) {
     // One file is picked from its folder, and leaves no others out.
     if (read.size() > 1) Note(context, LossRule::kUnreadFiles, file->path, message);
@@ -79,8 +80,14 @@ void RecordCopies(const Context& context, const std::vector<const ListedFile*>& 
   }
 }
 
-void RecordOtherSheets(const Context& context, const std::map<std::string, std::set<std::string>>& sheets) {
-  if (std::ranges::any_of(sheets, [](const auto& file) { return file.second.size() > 1; })) return;
+void RecordOtherSheets(const Context& context, const std::vector<const ListedFile*>& read,
+                       const std::map<std::string, std::set<std::string>>& all) {
+  std::map<std::string, std::set<std::string>> sheets;
+  for (const ListedFile* file : read) {
+    if (const auto found = all.find(file->path); found != all.end()) sheets.insert(*found);
+  }
+  if (sheets.empty() || std::ranges::any_of(sheets, [](const auto& file) { return file.second.size() > 1; }))
+    return;
   const auto& [first_file, usual] = *sheets.begin();
   for (const auto& [file, names] : sheets) {
     if (names != usual)
@@ -101,8 +108,8 @@ void RecordOddFiles(const Context& context) {
     }
     if (!read.empty() && !unread.empty()) RecordUnread(context, read, unread);
     RecordCopies(context, read, used);
+    for (const auto& [step, sheets] : used.sheets) RecordOtherSheets(context, read, sheets);
   }
-  for (const auto& [step, sheets] : used.sheets) RecordOtherSheets(context, sheets);
 }
 
 std::vector<std::string> MarkInputs(const Context& context, const std::string& query,

@@ -3,6 +3,7 @@
 #include <absl/strings/match.h>
 
 #include <algorithm>
+#include <array>
 
 #include "column/builder.h"
 #include "dataflow/losses/file_notes.h"
@@ -19,7 +20,8 @@
 namespace pqflow {
 namespace {
 
-constexpr size_t kOwnColumns = 4;
+constexpr std::array<std::string_view, 4> kOwnNames{"file", "line", "column", "reason"};
+constexpr size_t kOwnColumns = kOwnNames.size();
 
 Value TextOrNull(const std::string& text) { return text.empty() ? Value() : Value(Secrets::Redact(text)); }
 
@@ -50,7 +52,7 @@ Batch RowsOf(const RejectedRows& rejected) {
 }
 
 PlanRef RejectsTable(const Plan& output, const std::vector<RejectedRows>& rejected) {
-  std::vector<std::string> names{"file", "line", "column", "reason"};
+  std::vector<std::string> names(kOwnNames.begin(), kOwnNames.end());
   const std::vector<std::string>& theirs = output.names().all();
   for (std::string& name : names) {
     while (std::ranges::any_of(theirs,
@@ -78,8 +80,11 @@ void CheckReplaceable(const Context& context, const Destination& destination) {
     throw refusal(Format("would overwrite or join the source file '{}'", source));
   if (destination.file) return;
   const delta::Snapshot table = delta::ReadSnapshot(place);
-  const std::vector<delta::Field>& fields = table.schema.fields;
-  if (table.exists() && (fields.size() < kOwnColumns || !fields[kOwnColumns - 1].name.ends_with("reason")))
+  const auto plain = [](const delta::Field& field) {
+    return std::string_view(field.name)
+        .substr(std::min(field.name.find_first_not_of('_'), field.name.size()));
+  };
+  if (table.exists() && !std::ranges::starts_with(table.schema.fields, kOwnNames, {}, plain))
     throw refusal("is a table that holds no rejects");
 }
 

@@ -1,6 +1,7 @@
 #include "format/csv/odd_rows.h"
 
 #include <algorithm>
+#include <map>
 
 #include "eval/loss_report.h"
 #include "value/number_parse.h"
@@ -23,10 +24,21 @@ bool EndsInQuotes(std::string_view field, CsvQuotes quotes) {
   return true;
 }
 
+// The smallest of those that tie. Rows of one field, which are titles or empty, have no say.
+uint32_t CommonestWidth(const FieldIndex& index, size_t first_row, size_t rows) {
+  std::map<uint32_t, size_t> counts;
+  for (size_t row = first_row; row < first_row + rows; ++row) ++counts[index.Width(row)];
+  counts.erase(1);
+  return counts.empty()
+             ? UINT32_MAX
+             : std::ranges::max_element(counts, {}, [](const auto& count) { return count.second; })->first;
+}
+
 }  // namespace
 
 void OddRows::Mark(const FieldIndex& index, size_t first_row, uint32_t common_width, Batch& batch) {
   const bool usual_width = common_width == columns_;
+  const bool mostly_narrower = common_width == 0 && CommonestWidth(index, first_row, batch.rows) < columns_;
   // Where quotes may hold line breaks, one that stays open runs to the end of the file.
   const size_t first_open = index.quotes.empty()                  ? batch.rows
                             : table_.source.dialect.quoted_breaks ? batch.rows - 1
@@ -38,7 +50,7 @@ void OddRows::Mark(const FieldIndex& index, size_t first_row, uint32_t common_wi
     }
     if (index.Width(first_row + row) != columns_) {
       MarkWidth(index, first_row + row, row, batch);
-    } else if (!usual_width) {
+    } else if (mostly_narrower) {
       MarkIfLong(index, first_row + row, row, batch);
     }
   }
@@ -74,13 +86,13 @@ void OddRows::MarkWidth(const FieldIndex& index, size_t index_row, RowIndex row,
   }
 }
 
-// A row that fits, and is wider than the first, may have had its cells shifted by a stray delimiter.
+// A row that fits, and is wider than the first and than most, may have had its cells shifted by a stray
+// delimiter.
 void OddRows::MarkIfLong(const FieldIndex& index, size_t index_row, RowIndex row, Batch& batch) {
-  if (FirstWidth() >= columns_ || FirstWidth() < 2 ||
-      TrimBlanks(Field(index, index.first_fields[index_row + 1] - 1)).empty())
+  if (FirstWidth() >= columns_ || TrimBlanks(Field(index, index.first_fields[index_row + 1] - 1)).empty())
     return;
   if (!long_)
-    long_ = Cause(LossRule::kLongRows, Extent::kRow, "A row has more fields than the file's first.");
+    long_ = Cause(LossRule::kLongRows, Extent::kRow, "A row has more fields than the file's others.");
   batch.origin.losses.push_back({row, long_});
 }
 

@@ -213,7 +213,7 @@ class Reader {
 
   void CheckDepth(int depth, const char* bracket) const {
     if (depth >= kMaxJsonDepth) {
-      throw Locate(Format("The JSON input is nested more than {} deep.", kMaxJsonDepth), bracket);
+      throw Fault{Locate(Format("The JSON input is nested more than {} deep.", kMaxJsonDepth), bracket)};
     }
     CheckStack();
   }

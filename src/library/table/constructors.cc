@@ -235,8 +235,8 @@ PlanRef TableOfRecords(Context& context, Value type, const Value& records, bool 
       context, std::move(type), records,
       [names, others, missing_is_null](const Value& row) {
         const Record& record = row.AsRecord();
-        if (record.names() == names) return record.fields();
         others->Check(row);
+        if (record.names() == names) return record.fields();
         std::vector<Lazy> cells;
         cells.reserve(names->size());
         for (const std::string& name : names->all()) {

@@ -53,22 +53,23 @@ Value ExpandRecordColumn(Context& context, Arguments arguments) {
   const Expanded expanded(arguments);
   const int source = expanded.column;
   const std::set<std::string> distinct(expanded.nested.begin(), expanded.nested.end());
-  const NamesRef taken = MakeNames({distinct.begin(), distinct.end()});
+  const Ref<const LeftOutFields> others =
+      Make<LeftOutFields>(context, MakeNames({distinct.begin(), distinct.end()}));
   std::vector<OutputColumn> fields;
   for (size_t index = 0; index < expanded.nested.size(); ++index) {
     const std::string& name = expanded.nested[index];
     fields.push_back({expanded.renamed[index],
                       NestedColumnType(expanded.input->schema().types[source], name),
                       {source},
-                      [&context, source, name, taken, checks = index == 0](const Batch& batch) {
-                        const Ref<LeftOutFields> others =
-                            checks ? Make<LeftOutFields>(context, taken, batch.origin.file)
-                                   : Ref<LeftOutFields>();
-                        if (others) others->CheckAll(batch.columns[source]);
-                        if (Column cells = FieldOfEach(batch.columns[source], name, true); !cells.absent())
-                          return cells;
-                        return MapCells(batch.columns[source], [name, others](const Value& cell) {
-                          if (others) others->Check(cell);
+                      [source, name, others, first = index == 0](const Batch& batch) {
+                        const Column& records = batch.columns[source];
+                        const auto misspelt = Make<MisspeltField>(others, name);
+                        misspelt->CheckAll(records);
+                        if (first) others->CheckAll(records);
+                        if (Column cells = FieldOfEach(records, name, true); !cells.absent()) return cells;
+                        return MapCells(records, [name, others, misspelt, first](const Value& cell) {
+                          misspelt->Check(cell);
+                          if (first) others->Check(cell);
                           return FieldOrNull(cell, name);
                         });
                       }});
