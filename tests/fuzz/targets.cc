@@ -40,6 +40,14 @@ struct Engine {
   Context context{InvariantCulture(), {}};
 };
 
+// Binding the library costs more than most inputs do, but a context keeps what it has evaluated.
+Engine& SharedEngine() {
+  static std::optional<Engine> engine;
+  static size_t uses = 0;
+  if (uses++ % 100 == 0) engine.emplace();
+  return *engine;
+}
+
 // A zero byte ends each part but the last.
 template <size_t kCount>
 std::array<std::string_view, kCount> Parts(std::string_view input) {
@@ -65,7 +73,7 @@ void ReadSomeCells(const Value& table) {
 
 // Parses and resolves. It evaluates nothing, since M may rightly run for ever.
 void Language(std::string_view input) {
-  Engine engine;
+  Engine& engine = SharedEngine();
   const std::string text = DecodeText(input);
   std::unique_ptr<syntax::Document> document = ParseDocument({.text = text});
   if (!document->section) document = ParseDocument({.text = Format("section S; A = {}\n;", text)});
@@ -86,7 +94,7 @@ void Csv(std::string_view input) {
        {"ExtraValues", pick(1, 4, {2, 1, 0})},
        {"QuoteStyle", pick(2, 1, {1, 0})},
        {"CsvStyle", pick(2, 2, {0, 1})}});
-  Engine engine;
+  Engine& engine = SharedEngine();
   const Value table = engine.Call("Csv.Document", MakeBinary(Make<Buffer>(input.substr(3))), options);
   const Value type = pick(
       2, 4,
@@ -99,7 +107,7 @@ void Formats(std::string_view input) {
   const auto parts = Parts<3>(input);
   const Value culture = DecodeText(parts[0]), format = DecodeText(parts[1]), text = DecodeText(parts[2]);
   const Value options = MakeRecord({{"Format", format}, {"Culture", culture}});
-  Engine engine;
+  Engine& engine = SharedEngine();
   for (const Value& number : {Value(-1234.5678), Value(1e300), Value(0), Value::Integer(INT64_MIN)})
     Attempt([&] { return engine.Call("Number.ToText", number, format, culture); });
   Attempt([&] {
@@ -144,7 +152,7 @@ void Worksheet(std::string_view input) {
                                       {"xl/sheet.xml", parts[3]},
                                       {"xl/strings.xml", parts[4]},
                                       {"xl/styles.xml", parts[5]}});
-  Engine engine;
+  Engine& engine = SharedEngine();
   const Value items =
       engine.Call("Excel.Workbook", MakeBinary(Make<Buffer>(package)), Value(input.size() % 2 == 0));
   for (const Lazy& table : items.AsTable().ColumnAsList(1).AsList()) ReadSomeCells(table.Force());
@@ -166,7 +174,7 @@ void DeltaLog(std::string_view input) {
       delta::PartitionValueOf(file, snapshot.schema.fields[column]);
   }
   snapshot.RetentionMilliseconds();
-  Engine engine;
+  Engine& engine = SharedEngine();
   const PlanRef rows = ReadDeltaTable(engine.context, table);
   delta::CheckWritable(snapshot, table.path, /*replacing=*/false);
   delta::Commit(table, snapshot, {.replace = true, .schema = snapshot.schema});
