@@ -74,8 +74,9 @@ else
 	python $(CONFORMANCE)/run.py --engine "$(PQFLOW)" --min-pass 99 --show-failures 20 $(CONFORMANCE)/*.jsonl
 endif
 
+# A finding must not pass for the exit status 1 that many tests expect.
 sanitize:
-	UBSAN_OPTIONS=print_stacktrace=1 $(MAKE) suites $(ASAN)
+	ASAN_OPTIONS=exitcode=66 UBSAN_OPTIONS=exitcode=66:print_stacktrace=1 $(MAKE) suites $(ASAN)
 	TSAN_OPTIONS=halt_on_error=1 $(MAKE) suites BUILD=build-tsan SANITIZE=thread
 
 fuzz:

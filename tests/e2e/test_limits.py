@@ -170,7 +170,9 @@ def test_the_timeout_as_a_setting_and_for_a_silent_server(refusal, tmp_path):
         'Text.Repeat("x", 2000000000)',
     ],
 )
-def test_running_out_of_memory_is_a_message(refusal, greedy):
+def test_running_out_of_memory_is_a_message(refusal, sanitized, greedy):
+    if sanitized and "Sort" in greedy:
+        pytest.skip("a sanitizer ends the process where one allocation fails")
     message = refusal("eval", "-e", f"try {greedy} otherwise 0", told=400, megabytes=600)
     assert "ran out of memory" in message
 
