@@ -77,7 +77,7 @@ endif
 # A finding must not pass for the exit status 1 that many tests expect.
 sanitize:
 	ASAN_OPTIONS=exitcode=66 UBSAN_OPTIONS=exitcode=66:print_stacktrace=1 $(MAKE) suites $(ASAN)
-	TSAN_OPTIONS="halt_on_error=1:suppressions=$(CURDIR)/tests/tsan.supp" $(MAKE) suites BUILD=build-tsan SANITIZE=thread
+	TSAN_OPTIONS="halt_on_error=1:atexit_sleep_ms=0:suppressions=$(CURDIR)/tests/tsan.supp" $(MAKE) suites BUILD=build-tsan SANITIZE=thread
 
 fuzz:
 	$(MAKE) configure $(ASAN)

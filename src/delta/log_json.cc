@@ -1,6 +1,7 @@
 #include "delta/log_json.h"
 
 #include <absl/strings/str_split.h>
+#include <cmath>
 
 #include "value/error.h"
 
@@ -24,6 +25,13 @@ void ReadActions(const Location& file,
     const Json actions = Parse(line);
     for (const auto& action : actions.items()) visit(action.key(), action.value());
   }
+}
+
+int64_t WholeNumber(const Json& json, int64_t most) {
+  if (!json.is_number_integer() || std::abs(json.get<double>()) > static_cast<double>(most))
+    throw DataFormatError(
+        Format("{} stands where a whole number belongs", json.is_number() ? Dump(json) : json.type_name()));
+  return json;
 }
 
 const Json* Find(const Json& object, const char* name) {

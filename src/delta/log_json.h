@@ -25,10 +25,18 @@ LoggedFile ParseFile(const Json& action, const char* time_field);
 // Writers spell an absent field as null, or leave it out.
 const Json* Find(const Json& object, const char* name);
 
+// Throws an M error for any other value, which a plain conversion would cut short or wrap round.
+int64_t WholeNumber(const Json& json, int64_t most = INT64_MAX / 2);
+inline int SmallNumber(const Json& json) { return static_cast<int>(WholeNumber(json, INT32_MAX / 2)); }
+
 template <class T>
 T Optional(const Json& object, const char* name) {
   const Json* found = Find(object, name);
-  return found != nullptr ? found->get<T>() : T();
+  if constexpr (std::is_same_v<T, int64_t>) {
+    return found != nullptr ? WholeNumber(*found) : 0;
+  } else {
+    return found != nullptr ? found->get<T>() : T();
+  }
 }
 
 }  // namespace pqflow::delta

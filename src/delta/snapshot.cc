@@ -76,7 +76,7 @@ Field ParseField(const Json& json, bool mapped) {
   field.physical_name = field.name;
   if (mapped) {
     field.physical_name = json.at("metadata").at("delta.columnMapping.physicalName");
-    field.id = json.at("metadata").at("delta.columnMapping.id");
+    field.id = SmallNumber(json.at("metadata").at("delta.columnMapping.id"));
   }
   return WithType(std::move(field), json.at("type"), mapped);
 }
@@ -100,6 +100,8 @@ class Replay {
       ParseMetadata();
     } catch (const Json::exception& error) {
       throw DamagedLog(table_, Format("its metadata is not valid ({})", error.what()));
+    } catch (const Error& error) {
+      throw DamagedLog(table_, Format("its metadata is not valid ({})", error->message.AsString()));
     }
     for (auto& [key, file] : files_) snapshot_.files.push_back(std::move(file));
     std::stable_sort(snapshot_.files.begin(), snapshot_.files.end(),
@@ -161,7 +163,8 @@ class Replay {
     }
     if (kind == "protocol") {
       has_protocol_ = true;
-      snapshot_.protocol = {action.at("minReaderVersion"), action.at("minWriterVersion"),
+      snapshot_.protocol = {SmallNumber(action.at("minReaderVersion")),
+                            SmallNumber(action.at("minWriterVersion")),
                             Optional<std::set<std::string>>(action, "readerFeatures"),
                             Optional<std::set<std::string>>(action, "writerFeatures")};
     }

@@ -33,7 +33,8 @@ std::string TextIn(const Json& object, const char* name) {
 }
 
 void Describe(const Json& info, HistoryEntry& entry) {
-  if (const Json* time = Find(info, "timestamp"); time != nullptr && time->is_number()) entry.time = *time;
+  if (const Json* time = Find(info, "timestamp"); time != nullptr && time->is_number_integer())
+    entry.time = *time;
   entry.operation = TextIn(info, "operation");
   entry.engine = TextIn(info, "engineInfo");
   entry.query = TextIn(info, "query");
@@ -47,7 +48,7 @@ void CountAdded(const Json& action, HistoryEntry& entry) {
   const auto text = Optional<std::string>(action, "stats");
   const Json statistics = text.empty() ? Json() : Parse(text);
   const Json* rows = Find(statistics, "numRecords");
-  if (rows == nullptr) entry.rows_added.reset();
+  if (rows == nullptr || !rows->is_number_integer()) entry.rows_added.reset();
   if (!entry.rows_added) return;
   *entry.rows_added +=
       rows->get<int64_t>() - Optional<int64_t>(Optional<Json>(action, "deletionVector"), "cardinality");
