@@ -65,10 +65,15 @@ std::string Likeness(const ListedFile& file, const Value& binary) {
 }
 
 void RecordCopies(const Context& context, const std::vector<const ListedFile*>& read, const FilesUsed& used) {
-  std::map<int64_t, std::vector<const ListedFile*>> by_size;
-  for (const ListedFile* file : read) by_size[file->size].push_back(file);
-  for (const auto& [size, files] : by_size) {
-    if (size == 0 || files.size() < 2) continue;
+  // What is known already spares looking into most files again.
+  std::map<std::pair<int64_t, uint64_t>, std::vector<const ListedFile*>> alike;
+  for (const ListedFile* file : read) {
+    const Value& binary = used.read.at(file->path);
+    if (file->size > 0)
+      alike[{file->size, binary.IsNull() ? 0 : HashOfStart(binary.AsBinary())}].push_back(file);
+  }
+  for (const auto& [key, files] : alike) {
+    if (files.size() < 2) continue;
     std::map<std::string, const ListedFile*> seen;
     for (const ListedFile* file : files) {
       context.CheckCancelled();

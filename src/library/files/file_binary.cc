@@ -1,4 +1,6 @@
 // library/files/file_binary.cc: a file as an M binary.
+#include <xxhash.h>
+
 #include <memory>
 
 #include "eval/loss_report.h"
@@ -16,6 +18,7 @@ class StoredFile final : public StreamedBinary, public ExpectingFile {
   StoredFile(LossReport& report, SpeltLocation file) : report_(report), file_(std::move(file)) {}
 
   const Location& location() const { return file_.location; }
+  uint64_t start_hash() const { return start_hash_; }
 
   size_t Size() const override {
     if (size_ == kUnknown) OpenFile();
@@ -34,8 +37,11 @@ class StoredFile final : public StreamedBinary, public ExpectingFile {
   bool Seekable() const override { return true; }
 
   ByteStream Open(size_t offset) const override {
-    return [file = std::shared_ptr<InputFile>(OpenFile()), offset](char* into, size_t size) mutable {
+    return [self = Ref<const StoredFile>(this), file = std::shared_ptr<InputFile>(OpenFile()), offset](
+               char* into, size_t size) mutable {
       const size_t count = file->ReadAt(offset, into, size);
+      const size_t start = std::min(file->Size(), kStartBytes);
+      if (offset == 0 && count >= start) self->start_hash_ = XXH3_64bits(into, start) | 1;
       offset += count;
       return count;
     };
@@ -54,6 +60,7 @@ class StoredFile final : public StreamedBinary, public ExpectingFile {
 
  private:
   static constexpr size_t kUnknown = SIZE_MAX;
+  static constexpr size_t kStartBytes = 1024;
 
   std::unique_ptr<InputFile> OpenFile() const {
     try {
@@ -73,6 +80,7 @@ class StoredFile final : public StreamedBinary, public ExpectingFile {
   SpeltLocation file_;
   mutable std::atomic<size_t> size_ = kUnknown;
   mutable std::atomic<uint64_t> stamp_ = 0;  // From when it was first opened.
+  mutable std::atomic<uint64_t> start_hash_ = 0;
 };
 
 }  // namespace
@@ -87,6 +95,11 @@ Error NotFound(std::string_view message, const SpeltLocation& place) {
 std::optional<Location> LocationOfFile(const Binary& binary) {
   const auto* file = dynamic_cast<const StoredFile*>(&binary);
   return file != nullptr ? std::optional(file->location()) : std::nullopt;
+}
+
+uint64_t HashOfStart(const Binary& binary) {
+  const auto* file = dynamic_cast<const StoredFile*>(&binary);
+  return file != nullptr ? file->start_hash() : 0;
 }
 
 Value FileBinary(const Context& context, SpeltLocation file) {

@@ -38,6 +38,8 @@ Value FolderType(const std::string& root, FolderDepth depth, FolderKind kind);
 Value FileBinary(const Context& context, SpeltLocation file);
 // Where the file is, if FileBinary made the binary.
 std::optional<Location> LocationOfFile(const Binary& binary);
+// For such a binary, a hash of its first kilobyte if a stream has passed that; else zero.
+uint64_t HashOfStart(const Binary& binary);
 // DataSource.NotFound, with a hint that says where `place` was looked for.
 Error NotFound(std::string_view message, const SpeltLocation& place);
 
