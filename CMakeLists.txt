@@ -14,4 +14,7 @@ foreach(layer IN LISTS PQFLOW_LAYERS)
   add_subdirectory(src/${layer})
 endforeach()
 
+if(EXISTS ${PROJECT_SOURCE_DIR}/python/CMakeLists.txt)
+  add_subdirectory(python)
+endif()
 add_subdirectory(tests)

@@ -110,3 +110,6 @@ format: toolchain
 docs: configure
 	cmake --build $(BUILD) --target pqflow_reference
 	$(BUILD)/bin/pqflow_reference docs/reference
+
+# Each adds its own targets, and prerequisites to those above.
+include $(wildcard python/*.mk web/*.mk)

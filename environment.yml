@@ -38,6 +38,7 @@ dependencies:
   - libadbc-driver-manager=1.10
   - libadbc-driver-postgresql=0.11
   - unixodbc=2.3
+  - nodejs=26
   - nanobind=2.12
   - cpp-httplib=0.43
   - gtest=1.18
