@@ -9,7 +9,7 @@ find_package(Threads REQUIRED)
 link_libraries(Threads::Threads ${CMAKE_DL_LIBS})
 
 # A layer may use only the layers before it.
-set(PQFLOW_LAYERS syntax value eval column table storage format delta library dataflow cli)
+set(PQFLOW_LAYERS syntax value eval column table storage format delta library dataflow server cli)
 foreach(layer IN LISTS PQFLOW_LAYERS)
   add_subdirectory(src/${layer})
 endforeach()

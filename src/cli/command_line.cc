@@ -29,10 +29,15 @@ constexpr const char* kCheckExamples = R"(Examples:
   pqflow check Sales.Dataflow --map 'D:\exports=data'
   pqflow check reports/ --json)";
 
+constexpr const char* kServeExamples = R"(Examples:
+  pqflow serve Sales.Dataflow --map 'D:\exports=data'
+  pqflow serve --port 8400 --no-open)";
+
 constexpr const char* kExamples = R"(Examples:
   pqflow run Sales.Dataflow --map 'D:\exports=data'
   pqflow eval -e 'List.Sum({1..100})'
   pqflow explain orders.pq
+  pqflow serve Sales.Dataflow
 
 `pqflow run --help` lists a command's options.
 Exit status: 0 done, 1 the query or run failed, 2 wrong usage.)";
@@ -141,6 +146,35 @@ CLI::App& AddVerb(CLI::App& program, const char* name, const char* help, const c
                   options.accepted.push_back(FindLossRule(rules[Choose("--accept", rule, rules)]).value());
                 });
   return app;
+}
+
+void AddRunOptions(CLI::App& run, Command& command) {
+  AddOption(run, "--to", "PATH",
+            "Write the one selected query to this Delta table, or .csv, .parquet, .json or .xlsx file.",
+            [&](const std::string& path) { command.run.to = NotEmpty("--to", path); });
+  AddOption(run, "--rejects", "PATH", "Write the rows that have error cells here, and commit the others.",
+            [&](const std::string& path) { command.run.rejects = NotEmpty("--rejects", path); });
+  run.add_flag("--append", command.run.append, "Add the rows to the table, whatever the update method.");
+  run.add_flag("--new-files-only", command.run.new_files_only,
+               "Append only the files that the table has not loaded.");
+  AddRepeatable(run, "--partition-by", "COLUMN", "Keep the Delta table in a folder per value of this column.",
+                [&](const std::string& column) { command.options.partition_by.push_back(column); });
+  run.add_flag("--json", command.json, "Print the report as JSON.");
+}
+
+void AddServeVerb(CLI::App& program, Command& command) {
+  CLI::App& app =
+      AddVerb(program, "serve", "Edit and run a dataflow in the browser.", kServeExamples, command);
+  app.remove_option(app.get_option("--expression"));
+  app.get_option("PATH")->description(
+      "A dataflow, a folder that holds some, or a folder for a new one. Default: this one.");
+  AddRunOptions(app, command);
+  AddOption(
+      app, "--port", "N", "On 127.0.0.1. Default: 0, which picks a free one.", [&](const std::string& text) {
+        if (!absl::SimpleAtoi(text, &command.port) || command.port < 0 || command.port > UINT16_MAX)
+          throw UsageError(Format("--port takes a number from 0 to {}, and not '{}'.", UINT16_MAX, text));
+      });
+  app.add_flag("--no-open", command.no_open, "Only print the address, and start no browser.");
 }
 
 void AddRunsVerb(CLI::App& program, Command& command) {
@@ -253,18 +287,7 @@ std::optional<Command> ParseCommandLine(int count, const char* const* arguments)
   program.footer(kExamples)->require_subcommand(1)->set_version_flag("--version", "pqflow " PQFLOW_VERSION);
   program.get_formatter()->enable_footer_formatting(false);
 
-  CLI::App& run = AddVerb(program, "run", "Refresh a dataflow's outputs.", kRunExamples, command);
-  AddOption(run, "--to", "PATH",
-            "Write the one selected query to this Delta table, or .csv, .parquet, .json or .xlsx file.",
-            [&](const std::string& path) { command.run.to = NotEmpty("--to", path); });
-  AddOption(run, "--rejects", "PATH", "Write the rows that have error cells here, and commit the others.",
-            [&](const std::string& path) { command.run.rejects = NotEmpty("--rejects", path); });
-  run.add_flag("--append", command.run.append, "Add the rows to the table, whatever the update method.");
-  run.add_flag("--new-files-only", command.run.new_files_only,
-               "Append only the files that the table has not loaded.");
-  AddRepeatable(run, "--partition-by", "COLUMN", "Keep the Delta table in a folder per value of this column.",
-                [&](const std::string& column) { command.options.partition_by.push_back(column); });
-  run.add_flag("--json", command.json, "Print the report as JSON.");
+  AddRunOptions(AddVerb(program, "run", "Refresh a dataflow's outputs.", kRunExamples, command), command);
 
   CLI::App& eval = AddVerb(program, "eval", "Print one value.", kEvalExamples, command);
   AddOption(eval, "--format", "table|m|json|csv", "Default: table.", [&](const std::string& word) {
@@ -277,6 +300,7 @@ std::optional<Command> ParseCommandLine(int count, const char* const* arguments)
   AddRunsVerb(program, command);
   AddTableVerb(program, command);
   AddCombineVerb(program, command);
+  AddServeVerb(program, command);
 
   AddVerb(program, "check", "List what would stop a run, for one definition or all below a folder.",
           kCheckExamples, command)
@@ -289,8 +313,9 @@ std::optional<Command> ParseCommandLine(int count, const char* const* arguments)
 
   if (count < 2) throw UsageError("a command is missing.\n" + program.help());
   if (arguments[1][0] != '-')
-    command.verb = static_cast<Verb>(Choose(
-        "pqflow", arguments[1], {"run", "eval", "explain", "check", "trust", "runs", "table", "combine"}));
+    command.verb = static_cast<Verb>(
+        Choose("pqflow", arguments[1],
+               {"run", "eval", "explain", "check", "trust", "runs", "table", "combine", "serve"}));
   try {
     program.parse(count, arguments);
   } catch (const CLI::Success& request) {
@@ -299,6 +324,7 @@ std::optional<Command> ParseCommandLine(int count, const char* const* arguments)
   } catch (const CLI::ParseError& problem) {
     throw UsageError(Format("{}\nSee `pqflow --help`.", problem.what()));
   }
+  if (command.verb == Verb::kServe && command.path.empty()) command.path = ".";
   if (command.verb == Verb::kRuns) return command;
   if (command.path.empty() != command.expression.has_value()) {
     throw UsageError("Give either a PATH or -e EXPRESSION, as in `pqflow run Sales.Dataflow`.");

@@ -13,7 +13,7 @@
 
 namespace pqflow {
 
-enum class Verb : uint8_t { kRun, kEval, kExplain, kCheck, kTrust, kRuns, kTable, kCombine };
+enum class Verb : uint8_t { kRun, kEval, kExplain, kCheck, kTrust, kRuns, kTable, kCombine, kServe };
 
 struct Command {
   Verb verb = Verb::kRun;
@@ -27,6 +27,8 @@ struct Command {
   CombineRequest combine;
   PrintFormat format = PrintFormat::kTable;
   bool json = false;
+  int port = 0;
+  bool no_open = false;
 };
 
 // Nothing if it only had to print help or the version. Throws a UsageError.

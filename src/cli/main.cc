@@ -7,12 +7,14 @@
 #include <cstdlib>
 #include <system_error>
 
+#include "cli/browser.h"
 #include "cli/command_line.h"
 #include "cli/progress_bar.h"
 #include "dataflow/check.h"
 #include "dataflow/display.h"
 #include "dataflow/explain.h"
 #include "dataflow/settings_file.h"
+#include "server/api.h"
 
 namespace pqflow {
 namespace {
@@ -116,6 +118,24 @@ ExitStatus Combine(const Command& command) {
   return kDone;
 }
 
+ExitStatus ServeEditor(const Command& command) {
+  if (command.path == "-") throw UsageError("pqflow serve needs a file or a folder, and not standard input.");
+  std::signal(SIGINT, Cancel);
+  std::signal(SIGTERM, Cancel);
+  server::EditorSettings settings{command.path, command.options, command.run, [&](const RunReport& report) {
+                                    if (command.json) Write(ReportAsJson(report));
+                                  }};
+  settings.options.on_stuck = nullptr;  // The page may hold edits that are not saved.
+  const auto announce = [&](const std::string& address) {
+    Write(address + '\n');
+    const bool opened = command.no_open || OpenInBrowser(address);
+    Complain(Format("{}Press Ctrl-C to stop.",
+                    opened ? "" : "No browser could be started, so open that address yourself. "));
+  };
+  server::Serve(command.port, server::EditorApi(std::move(settings)), announce, cancelled);
+  return kDone;
+}
+
 // `session` belongs to the caller, which need not wait for it to be freed.
 ExitStatus Execute(Command command, std::optional<Session>& session) {
   command.options.cancelled = &cancelled;
@@ -130,6 +150,7 @@ ExitStatus Execute(Command command, std::optional<Session>& session) {
       return kDone;
     }
     if (command.verb == Verb::kCombine) return Combine(command);
+    if (command.verb == Verb::kServe) return ServeEditor(command);
     if (command.verb == Verb::kRuns) return ShowRuns(command);
     if (command.verb == Verb::kTable) {
       Write(RunTableCommand(command.table, command.options));

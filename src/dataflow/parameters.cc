@@ -26,8 +26,33 @@ Value ParameterType(const Value& saved) {
   return PrimitiveType(saved.IsNull() ? Kind::kText : saved.kind());
 }
 
-// Null for a kind that cannot be typed.
-const char* Example(Kind kind) {
+const Node* FieldOf(const Node& record, std::string_view name) {
+  for (const Entry& field : record.entries) {
+    if (field.name == name) return field.value;
+  }
+  return nullptr;
+}
+
+bool IsSet(const Node& record, std::string_view name) {
+  const Node* flag = FieldOf(record, name);
+  return flag != nullptr && flag->kind == NodeKind::kLogical && flag->flag;
+}
+
+// The same as ParameterIn, for one that is required and that text can give.
+const Node* RequiredParameter(const Node* query) {
+  const Node* node = ParameterIn(query);
+  if (node == nullptr) return nullptr;
+  const Node& fields = *node->children[1];
+  const Node* type = FieldOf(fields, "Type");
+  // "Combine files" marks its sample file as required.
+  const bool binary = FieldOf(fields, "BinaryIdentifier") != nullptr ||
+                      (type != nullptr && absl::StartsWithIgnoreCase(type->text, "binary"));
+  return IsSet(fields, "IsParameterQueryRequired") && !binary ? node : nullptr;
+}
+
+}  // namespace
+
+const char* SpellingExample(Kind kind) {
   switch (kind) {
     case Kind::kText:
       return "north";
@@ -50,36 +75,15 @@ const char* Example(Kind kind) {
   }
 }
 
-const Node* FieldOf(const Node& record, std::string_view name) {
-  for (const Entry& field : record.entries) {
-    if (field.name == name) return field.value;
-  }
-  return nullptr;
-}
-
-bool IsSet(const Node& record, std::string_view name) {
-  const Node* flag = FieldOf(record, name);
-  return flag != nullptr && flag->kind == NodeKind::kLogical && flag->flag;
-}
-
-// The `value meta [...]` of a required parameter that text can give, or null.
-const Node* RequiredParameter(const Node* node) {
+const Node* ParameterIn(const Node* node) {
   if (node->kind == NodeKind::kLet) {
     const Node* result = node->children[0];
     node = result->kind == NodeKind::kIdentifier ? FieldOf(*node, result->text) : result;
   }
   if (node == nullptr || node->kind != NodeKind::kBinary || node->op != syntax::Operator::kMeta)
     return nullptr;
-  const Node& fields = *node->children[1];
-  const Node* type = FieldOf(fields, "Type");
-  // "Combine files" marks its sample file as required.
-  const bool binary = FieldOf(fields, "BinaryIdentifier") != nullptr ||
-                      (type != nullptr && absl::StartsWithIgnoreCase(type->text, "binary"));
-  return IsSet(fields, "IsParameterQuery") && IsSet(fields, "IsParameterQueryRequired") && !binary ? node
-                                                                                                   : nullptr;
+  return IsSet(*node->children[1], "IsParameterQuery") ? node : nullptr;
 }
-
-}  // namespace
 
 bool IsUnambiguous(const std::string& text, Kind kind) {
   if (kind == Kind::kNumber) return text.find(',') == std::string::npos;
@@ -132,7 +136,7 @@ Value ParameterFromText(const std::string& name, const Value& saved, const std::
   const Value declared = ParameterType(saved);
   const Type& type = declared.AsType();
   const Kind kind = type.kind.value_or(Kind::kText);
-  if (Example(kind) == nullptr) {
+  if (SpellingExample(kind) == nullptr) {
     throw UsageError(
         Format("The parameter '{}' is of type {}, which --param cannot give.", name, TypeKeyword(type)));
   }
@@ -140,8 +144,8 @@ Value ParameterFromText(const std::string& name, const Value& saved, const std::
   const Locale invariant{.culture = Culture::Find("").OrThrow()};
   const Outcome<Value> value = Convert(text, type, invariant);
   if (!value.ok() || !value->Is(kind) || !IsUnambiguous(text, kind)) {
-    throw UsageError(
-        Format("The parameter '{}' takes a {}, written as in {}.", name, TypeKeyword(type), Example(kind)));
+    throw UsageError(Format("The parameter '{}' takes a {}, written as in {}.", name, TypeKeyword(type),
+                            SpellingExample(kind)));
   }
   const bool whole = type.claim >= Claim::kByte && type.claim <= Claim::kInt64;
   if (whole && Convert(text, PrimitiveType(kind).AsType(), invariant)->AsNumber() != value->AsNumber()) {

@@ -16,6 +16,11 @@ namespace pqflow {
 Value ParameterFromText(const std::string& name, const Value& saved, const std::string& text);
 // False for what converts but may not be what was meant: 1,5 as 15, or 03/04/2026 as March.
 bool IsUnambiguous(const std::string& text, Kind kind);
+// How a value is typed. Null for a kind that cannot be.
+const char* SpellingExample(Kind kind);
+
+// The `value meta [...]` of a parameter query, or null for any other.
+const syntax::Node* ParameterIn(const syntax::Node* query);
 
 // The required parameters that a run would use and `options` does not give: all of them in public parameters
 // mode, and otherwise those with no saved value.

@@ -7,11 +7,10 @@
 #include <nlohmann/json.hpp>
 
 #include "dataflow/combine/mashup.h"
-#include "dataflow/containers/paths.h"
+#include "dataflow/containers/containers.h"
 #include "dataflow/display.h"
 #include "dataflow/failure.h"
 #include "storage/uuid.h"
-#include "syntax/parser.h"
 
 namespace pqflow {
 namespace {
@@ -58,31 +57,18 @@ std::string CombinedDataflowPath(const CombineRequest& request) {
 
 void SaveCombinedDataflow(const FolderSurvey& survey, const std::string& path) {
   const std::string name = QueryName(path);
-  std::string mashup = "section Section1;\n";
-  Json queries;
-  for (const combine::MashupQuery& query : combine::MashupQueries(survey, name)) {
-    mashup += Format("\n{}shared {} = {};\n", query.comment.empty() ? "" : Format("// {}\n", query.comment),
-                     syntax::QuoteIdentifier(query.name), query.expression);
-    queries[query.name] = {
-        {"queryId", RandomUuid()}, {"queryName", query.name}, {"loadEnabled", query.name == name}};
+  const std::vector<combine::MashupQuery> queries = combine::MashupQueries(survey, name);
+  Definition definition{.name = name};
+  std::vector<std::string> names;
+  for (const combine::MashupQuery& query : queries) {
+    names.push_back(query.name);
+    if (query.name != name) definition.unstaged_queries.insert(query.name);
   }
-  const Json metadata{
-      {"formatVersion", "202502"},
-      {"name", name},
-      {"documentLocale", "en-US"},
-      {"computeEngineSettings", {{"allowModernEvaluationEngine", true}, {"allowPartitionedCompute", true}}},
-      {"queriesMetadata", queries},
-      {"connections", Json::array()}};
-  const Json platform{{"$schema",
-                       "https://developer.microsoft.com/json-schemas/fabric/gitIntegration/"
-                       "platformProperties/2.0.0/schema.json"},
-                      {"metadata", {{"type", "Dataflow"}, {"displayName", name}}},
-                      {"config", {{"version", "2.0"}, {"logicalId", RandomUuid()}}}};
   RunGuarded([&] {
     // Fabric knows an item by its logical id, so that stays.
-    LocalStore().CreateIfAbsent(Join(path, ".platform"), Dump(platform));
-    Replace(Join(path, "queryMetadata.json"), Dump(metadata));
-    Replace(Join(path, "mashup.pq"), mashup);
+    LocalStore().CreateIfAbsent(Join(path, ".platform"), NewPlatformFile(name));
+    Replace(Join(path, "queryMetadata.json"), NewMetadataFile(definition, names));
+    Replace(Join(path, "mashup.pq"), combine::SectionOf(queries));
   });
 }
 

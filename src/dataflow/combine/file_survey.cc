@@ -126,7 +126,8 @@ class FileSurveyor {
   }
 
   void ChooseSheet() {
-    const Value sheets = Evaluate(Format("Table.SelectRows({}, each [Kind] = \"Sheet\")", kOpenWorkbook));
+    const Value sheets =
+        Evaluate(Format("Table.SelectRows({}, each [Kind] = \"Sheet\")", OpenWorkbook("content")));
     const std::optional<std::string> wanted = AnswerFor(request_.sheet, path());
     const std::vector<Value> all = Evaluate("Source[Item]", sheets).AsList().Values();
     if (wanted && std::ranges::any_of(all, [&](const Value& name) { return name.AsString() == *wanted; })) {

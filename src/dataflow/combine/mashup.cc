@@ -17,8 +17,6 @@ namespace {
 using syntax::QuoteIdentifier;
 using syntax::QuoteText;
 
-constexpr std::string_view kColumnNames = R"(List.Transform(#"Column types", each _{0}))";
-
 // A `let` whose steps each build on the one before.
 class Steps {
  public:
@@ -56,16 +54,25 @@ class MashupWriter {
       key_ += "_";
   }
 
+  // With no other query to refer to.
+  std::string OneFile() {
+    std::vector<std::string> names;
+    names.reserve(survey_.columns.size());
+    for (const SurveyedColumn& column : survey_.columns) names.push_back(column.name);
+    column_names_ = ListOfTextsInM(names);
+    column_types_ = Format("{{{}}}", absl::StrJoin(TypePairs(), ", "));
+    content_ = Format("File.Contents({})", QuoteText(survey_.folder));
+    std::string unused;
+    const Steps steps = ReadingSteps(unused);
+    return steps.Finish(steps.last());
+  }
+
   std::vector<MashupQuery> Queries(const std::string& name) const {
-    std::vector<std::string> types;
-    types.reserve(survey_.columns.size());
-    for (const SurveyedColumn& column : survey_.columns)
-      types.push_back(Format("{{{}, {}}}", QuoteText(column.name), column.type));
     std::vector<MashupQuery> queries{
         {"Source folder", "",
          QuoteText(survey_.folder) +
              R"( meta [IsParameterQuery = true, IsParameterQueryRequired = true, Type = type text])"},
-        {"Column types", "", Lines("{", types, "}")}};
+        {"Column types", "", Lines("{", TypePairs(), "}")}};
     if (!varying_.empty()) {
       std::vector<std::string> odd;
       for (const SurveyedFile& file : survey_.files) {
@@ -82,6 +89,14 @@ class MashupWriter {
   }
 
  private:
+  std::vector<std::string> TypePairs() const {
+    std::vector<std::string> types;
+    types.reserve(survey_.columns.size());
+    for (const SurveyedColumn& column : survey_.columns)
+      types.push_back(Format("{{{}, {}}}", QuoteText(column.name), column.type));
+    return types;
+  }
+
   std::string LayoutRecord(const FileLayout& layout, bool only_unusual) const {
     std::vector<std::string> fields;
     for (const auto& [name, value] : layout) {
@@ -104,7 +119,7 @@ class MashupWriter {
       if (formats_.size() > 1) source += source.empty() ? "\n    " : "\n    else ";
       if (format != *formats_.rbegin())
         source += Format("if layout[Format] = \"{}\" then ", FormatName(format));
-      source += ReadExpression(format, [this](const std::string& name) { return Setting(name); });
+      source += ReadExpression(format, [this](const std::string& name) { return Setting(name); }, content_);
     }
     return source;
   }
@@ -119,7 +134,7 @@ class MashupWriter {
     for (size_t index = 0; index < survey_.null_texts.size(); ++index) {
       steps.Add(
           Format("Replaced null text {}", index + 1), "Table.ReplaceValue",
-          Format("{}, null, Replacer.ReplaceValue, {}", QuoteText(survey_.null_texts[index]), kColumnNames));
+          Format("{}, null, Replacer.ReplaceValue, {}", QuoteText(survey_.null_texts[index]), column_names_));
     }
     if (!nested.empty()) {
       const std::string before = steps.last();
@@ -132,13 +147,15 @@ class MashupWriter {
     if (!temporal.empty() && Setting("Dates") != Setting("Numbers"))
       steps.Add("Read dates", "Table.TransformColumnTypes",
                 Format("{{{}}}, {}", absl::StrJoin(temporal, ", "), Setting("Dates")));
-    steps.Add("Changed types", "Table.TransformColumnTypes", R"(#"Column types", )" + Setting("Numbers"));
+    steps.Add("Changed types", "Table.TransformColumnTypes",
+              Format("{}, {}", column_types_, Setting("Numbers")));
   }
 
-  std::string TransformFile() const {
+  // `body` becomes the step that has the rows below the title.
+  Steps ReadingSteps(std::string& body) const {
     Steps steps("  Source = " + Source(), "Source");
     if (Needs("TitleRows", "0")) steps.Add("Removed title", "Table.Skip", Setting("TitleRows"));
-    const std::string body = steps.last();
+    body = steps.last();
     if (Needs("FooterRows", "0")) steps.Add("Removed footer", "Table.RemoveLastN", Setting("FooterRows"));
     if (Needs("Unused", "{}")) steps.Add("Removed unused columns", "Table.RemoveColumns", Setting("Unused"));
     if (Needs("Header", "false")) {
@@ -155,7 +172,7 @@ class MashupWriter {
     if (keyed || Needs("Missing", "{}")) {
       steps.Add("Added missing columns", "Table.SelectColumns",
                 Format("List.Union({{Table.ColumnNames({}), {}}}), MissingField.UseNull", steps.last(),
-                       keyed ? std::string(kColumnNames) : Setting("Missing")));
+                       keyed ? column_names_ : Setting("Missing")));
     }
     if (Needs("Trim", "false")) {
       const std::string trimmed = Format("Table.TransformColumns({}, {{}}, Text.TrimStart)", steps.last());
@@ -164,10 +181,17 @@ class MashupWriter {
                                   : trimmed);
     }
     AddConversions(steps);
+    return steps;
+  }
+
+  std::string TransformFile() const {
+    std::string body;
+    Steps steps = ReadingSteps(body);
     // In CSV a new column is a field too many.
     if (formats_ != std::set{FileFormat::kCsv}) {
       const std::string typed = steps.last();
-      steps.Define("New columns", Format("List.RemoveItems(Table.ColumnNames({}), {})", typed, kColumnNames));
+      steps.Define("New columns",
+                   Format("List.RemoveItems(Table.ColumnNames({}), {})", typed, column_names_));
       steps.Define(
           "Checked",
           Format(
@@ -217,7 +241,7 @@ class MashupWriter {
                      path));
     steps.Define("Expanded",
                  Format(R"(Table.ExpandTableColumn(Table.SelectColumns({}, {{{}, "Rows"}}), "Rows", {}))",
-                        steps.last(), key, kColumnNames));
+                        steps.last(), key, column_names_));
     steps.Add("Declared types", "Table.TransformColumnTypes", R"(#"Column types")");
     if (formats_ != std::set{FileFormat::kParquet} ||
         std::ranges::any_of(survey_.files, [](const SurveyedFile& file) { return file.rows == 0; }))
@@ -229,6 +253,9 @@ class MashupWriter {
   std::set<FileFormat> formats_;
   std::set<std::string> varying_;
   std::string key_ = "Source.Name";
+  std::string content_ = "content";
+  std::string column_types_ = R"(#"Column types")";
+  std::string column_names_ = R"(List.Transform(#"Column types", each _{0}))";
 };
 
 }  // namespace
@@ -252,24 +279,29 @@ std::string ListingSteps(bool is_address, std::string_view folder, std::string_v
                 QuoteIdentifier(key));
 }
 
-std::string ReadExpression(FileFormat format, const std::function<std::string(const std::string&)>& setting) {
-  if (format == FileFormat::kParquet) return "Parquet.Document(content)";
+std::string OpenWorkbook(std::string_view content) {
+  return Format("Excel.Workbook({}, [DelayTypes = true, InferSheetDimensions = true])", content);
+}
+
+std::string ReadExpression(FileFormat format, const std::function<std::string(const std::string&)>& setting,
+                           std::string_view content) {
+  if (format == FileFormat::kParquet) return Format("Parquet.Document({})", content);
   if (format == FileFormat::kExcel)
-    return Format("{}{{[Item = {}, Kind = \"Sheet\"]}}[Data]", kOpenWorkbook, setting("Sheet"));
+    return Format("{}{{[Item = {}, Kind = \"Sheet\"]}}[Data]", OpenWorkbook(content), setting("Sheet"));
   const std::string encoding = setting("Encoding");
   if (format == FileFormat::kCsv) {
     return Format(
-        "Csv.Document(content, [Delimiter = {}, Columns = {}, Encoding = {}, QuoteStyle = QuoteStyle.Csv, "
+        "Csv.Document({}, [Delimiter = {}, Columns = {}, Encoding = {}, QuoteStyle = QuoteStyle.Csv, "
         "ExtraValues = ExtraValues.Error])",
-        setting("Delimiter"), setting("Fields"), encoding);
+        content, setting("Delimiter"), setting("Fields"), encoding);
   }
   std::string records;
   if (format == FileFormat::kJsonLines) {
     records = Format(
-        R"(List.Transform(List.Select(Lines.FromBinary(content, null, null, {}), each Text.Trim(_) <> ""), Json.Document))",
-        encoding);
+        R"(List.Transform(List.Select(Lines.FromBinary({}, null, null, {}), each Text.Trim(_) <> ""), Json.Document))",
+        content, encoding);
   } else {
-    records = Format("Json.Document(content, {})", encoding);
+    records = Format("Json.Document({}, {})", content, encoding);
     if (const std::string find = setting("Records"); find != "(each _)")
       records = Format("{}({})", find, records);
   }
@@ -281,6 +313,19 @@ std::string ReadExpression(FileFormat format, const std::function<std::string(co
 
 std::vector<MashupQuery> MashupQueries(const FolderSurvey& survey, const std::string& name) {
   return MashupWriter(survey).Queries(name);
+}
+
+MashupQuery FileQuery(const FolderSurvey& survey, const std::string& name) {
+  return {.name = name, .expression = MashupWriter(survey).OneFile()};
+}
+
+std::string SectionOf(const std::vector<MashupQuery>& queries) {
+  std::string section = "section Section1;\n";
+  for (const MashupQuery& query : queries) {
+    section += Format("\n{}shared {} = {};\n", query.comment.empty() ? "" : Format("// {}\n", query.comment),
+                      QuoteIdentifier(query.name), query.expression);
+  }
+  return section;
 }
 
 }  // namespace pqflow::combine

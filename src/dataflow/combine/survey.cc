@@ -9,6 +9,7 @@
 
 #include "dataflow/combine/mashup.h"
 #include "dataflow/combine/reconcile.h"
+#include "dataflow/containers/paths.h"
 #include "dataflow/session.h"
 #include "eval/evaluate.h"
 #include "syntax/parser.h"
@@ -43,10 +44,17 @@ std::string FolderInM(const std::string& folder) {
 
 // Adds the files to the survey, and gives the content of each that is to be read.
 std::vector<Value> ListFiles(Context& context, const SurveyRequest& request, FolderSurvey& survey) {
+  const std::string name = FileName(survey.folder);
   const std::string listing =
-      Format("let {} in Table.ToRecords(Table.TransformColumns(Visible, {{\"Extension\", Text.Lower}}))",
-             combine::ListingSteps(absl::StrContains(survey.folder, "://"), syntax::QuoteText(survey.folder),
-                                   "Path"));
+      request.is_file
+          ? Format("{{[Path = {}, Extension = Text.Lower({}), Content = File.Contents({})]}}",
+                   syntax::QuoteText(name),
+                   syntax::QuoteText(std::filesystem::path(name).extension().string()),
+                   syntax::QuoteText(survey.folder))
+          : Format(
+                "let {} in Table.ToRecords(Table.TransformColumns(Visible, {{\"Extension\", Text.Lower}}))",
+                combine::ListingSteps(absl::StrContains(survey.folder, "://"),
+                                      syntax::QuoteText(survey.folder), "Path"));
   std::vector<Value> contents;
   std::set<std::string> other_extensions;
   for (const Value& row :

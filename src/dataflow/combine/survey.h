@@ -18,7 +18,8 @@ struct ForFiles {
 };
 
 struct SurveyRequest {
-  std::string folder;  // A path or a data lake address.
+  std::string folder;    // A path or a data lake address.
+  bool is_file = false;  // `folder` is then the one file to read.
   // These three apply only to files that do not show the answer themselves.
   std::vector<ForFiles<int>> code_page;
   std::vector<ForFiles<bool>> day_first, decimal_comma;

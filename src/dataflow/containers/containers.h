@@ -4,6 +4,7 @@
 #include <set>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "dataflow/containers/paths.h"
 #include "dataflow/containers/saved_json.h"
@@ -20,6 +21,10 @@ inline constexpr std::string_view kMashupField = "pbi:mashup";
 // git_export.cc
 Definition LoadDataflowFolder(const std::string& folder);
 Definition LoadDataflowContent(const std::string& path, const SavedJson& root);
+void ApplyDataflowMetadata(const SavedJson& root, Definition& definition);
+// The text of .platform and of queryMetadata.json, with new ids.
+std::string NewPlatformFile(const std::string& name);
+std::string NewMetadataFile(const Definition& definition, const std::vector<std::string>& queries);
 // The name of the Fabric item that a folder such as Sales.Dataflow holds. `suffix` is its last part.
 std::string ItemName(const std::string& folder, std::string_view suffix);
 // Empty if the folder does not give one.

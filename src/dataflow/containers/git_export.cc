@@ -1,10 +1,17 @@
 // dataflow/containers/git_export.cc: a Dataflow Gen2 as Fabric's Git integration and API save it.
+#include <nlohmann/json.hpp>
+
 #include "dataflow/containers/containers.h"
 #include "dataflow/failure.h"
 #include "dataflow/saved_text.h"
+#include "storage/uuid.h"
 
 namespace pqflow {
 namespace {
+
+std::string Dump(const nlohmann::ordered_json& json) {
+  return json.dump(2, ' ', false, nlohmann::ordered_json::error_handler_t::replace) + "\n";
+}
 
 // Format 202409 nests what 202502 has at the top.
 SavedJson EditingSession(const SavedJson& root) {
@@ -16,7 +23,9 @@ SavedJson Mashup(const SavedJson& root) {
   return nested.IsNull() ? root : nested;
 }
 
-void ApplyMetadata(const SavedJson& root, Definition& definition) {
+}  // namespace
+
+void ApplyDataflowMetadata(const SavedJson& root, Definition& definition) {
   const SavedJson mashup = Mashup(root);
   const SavedJson engine = EditingSession(root)["computeEngineSettings"];
   definition.has_metadata = true;
@@ -32,8 +41,6 @@ void ApplyMetadata(const SavedJson& root, Definition& definition) {
   }
 }
 
-}  // namespace
-
 std::string ItemName(const std::string& folder, std::string_view suffix) {
   std::string name = FileName(folder);
   if (name.ends_with(suffix)) name.resize(name.size() - suffix.size());
@@ -44,6 +51,33 @@ std::string ItemName(const std::string& folder, std::string_view suffix) {
     return SavedJson::Read(path)["displayName"].Text(name);
   }
   return name;
+}
+
+std::string NewPlatformFile(const std::string& name) {
+  const nlohmann::ordered_json platform{{"$schema",
+                                         "https://developer.microsoft.com/json-schemas/fabric/gitIntegration/"
+                                         "platformProperties/2.0.0/schema.json"},
+                                        {"metadata", {{"type", "Dataflow"}, {"displayName", name}}},
+                                        {"config", {{"version", "2.0"}, {"logicalId", RandomUuid()}}}};
+  return Dump(platform);
+}
+
+std::string NewMetadataFile(const Definition& definition, const std::vector<std::string>& queries) {
+  nlohmann::ordered_json metadata{
+      {"formatVersion", "202502"}, {"name", definition.name}, {"documentLocale", definition.culture}};
+  if (definition.public_parameters) metadata["parametric"] = true;
+  auto& engine = metadata["computeEngineSettings"] = {{"allowModernEvaluationEngine", definition.modern},
+                                                      {"allowPartitionedCompute", definition.partitioned}};
+  if (!definition.fast_copy) engine["allowFastCopy"] = false;
+  if (definition.max_concurrency) engine["maxConcurrency"] = *definition.max_concurrency;
+  auto& entries = metadata["queriesMetadata"] = nlohmann::ordered_json::object();
+  for (const std::string& query : queries) {
+    entries[query] = {{"queryId", RandomUuid()},
+                      {"queryName", query},
+                      {"loadEnabled", !definition.unstaged_queries.contains(query)}};
+  }
+  metadata["connections"] = nlohmann::ordered_json::array();
+  return Dump(metadata);
 }
 
 std::string LogicalId(const std::string& folder) {
@@ -59,7 +93,7 @@ Definition LoadDataflowFolder(const std::string& folder) {
   if (const std::string mashup = Join(folder, kMashupFile); Exists(mashup)) {
     definition.source = {mashup, ReadSavedText(mashup)};
     if (const std::string path = Join(folder, kMetadataFile); Exists(path)) {
-      ApplyMetadata(SavedJson::Read(path), definition);
+      ApplyDataflowMetadata(SavedJson::Read(path), definition);
     }
   } else if (const std::string content = Join(folder, kContentFile); Exists(content)) {
     definition = LoadDataflowContent(content, SavedJson::Read(content));
@@ -81,7 +115,7 @@ Definition LoadDataflowContent(const std::string& path, const SavedJson& root) {
                         .container = std::string(kGen2Container),
                         .folders = {Parent(path)}};
   if (definition.name.empty()) definition.name = Stem(path);
-  ApplyMetadata(root, definition);
+  ApplyDataflowMetadata(root, definition);
   return definition;
 }
 

@@ -1,0 +1,168 @@
+// A preview's cells. Only those in view are in the page, and the keyboard moves an active one among them.
+import { useVirtualizer } from "@tanstack/react-virtual";
+import { type KeyboardEvent, type PointerEvent, type ReactNode, useEffect, useId, useRef, useState } from "react";
+import { call, type Cell, type CellPlace, type Column, kindOf, type Preview, shown } from "../api";
+import { attempt } from "../state/shell";
+import { useTiles } from "./useTiles";
+
+const rowHeight = 26;
+const numbersWidth = 60;
+const headerRow = -1;
+
+interface GridProps {
+  label: string;
+  preview: Preview;
+  headerHeight: number;
+  header: (column: Column, index: number) => ReactNode;
+  selected?: string[];
+  /** A click, or with `asked` Enter or a double click. */
+  onCell: (place: CellPlace, cell: Cell, asked: boolean) => void;
+  /** Gives whether it used the key. */
+  onHeaderKey?: (event: KeyboardEvent, column: Column, element: Element) => boolean;
+  onEnd?: () => void;
+}
+
+function naturalWidth({ name, profile }: Column): number {
+  const longest = Math.max(0, ...profile.commonest.map(([text]) => text.length));
+  return Math.round(Math.min(Math.max(164, name.length * 7.5 + 68, longest * 7 + 24), 340));
+}
+
+export function Grid({ label, preview, headerHeight, header, selected = [], onCell, onHeaderKey, onEnd }: GridProps): ReactNode {
+  const id = useId();
+  const scroller = useRef<HTMLDivElement>(null);
+  const [widths] = useState(() => new Map<string, number>());
+  const [wanted, setActive] = useState<CellPlace>({ row: headerRow, column: 0 });
+  const within = ({ row, column }: CellPlace): CellPlace => ({
+    row: Math.max(headerRow, Math.min(row, preview.rows - 1)),
+    column: Math.max(0, Math.min(column, preview.columns.length - 1)),
+  });
+  const active = within(wanted);
+
+  const along = (count: number, padding: number) => ({ count, getScrollElement: () => scroller.current, paddingStart: padding, scrollPaddingStart: padding });
+  const rows = useVirtualizer({ ...along(preview.rows, headerHeight), estimateSize: () => rowHeight, overscan: 6 });
+  const columns = useVirtualizer({
+    ...along(preview.columns.length, numbersWidth),
+    horizontal: true,
+    overscan: 1,
+    estimateSize(index) {
+      const column = preview.columns[index];
+      return column ? (widths.get(column.name) ?? naturalWidth(column)) : 0;
+    },
+  });
+  const [rowsInView, columnsInView] = [rows.getVirtualItems(), columns.getVirtualItems()];
+  const corner = (end: number) => ({ row: rowsInView.at(end)?.index ?? 0, column: columnsInView.at(end)?.index ?? 0 });
+  const cellAt = useTiles(preview, corner(0), corner(-1));
+  const idOf = (row: number, column: number) => `${id}-${row}-${column}`;
+
+  const atEnd = corner(-1).row === preview.rows - 1;
+  useEffect(() => void (atEnd && onEnd?.()), [atEnd, onEnd]);
+
+  function onKeyDown(event: KeyboardEvent) {
+    const { row, column } = active;
+    const page = Math.floor((event.currentTarget.clientHeight - headerHeight) / rowHeight);
+    const moves: Partial<Record<string, Partial<CellPlace>>> = {
+      ArrowUp: { row: row - 1 },
+      ArrowDown: { row: row + 1 },
+      ArrowLeft: { column: column - 1 },
+      ArrowRight: { column: column + 1 },
+      PageUp: { row: row - page },
+      PageDown: { row: row + page },
+      Home: event.ctrlKey ? { row: headerRow } : { column: 0 },
+      End: event.ctrlKey ? { row: Infinity } : { column: Infinity },
+    };
+    const move = event.altKey ? undefined : moves[event.key];
+    const [cell, of] = [cellAt(row, column), preview.columns[column]];
+    if (move) {
+      const next = within({ ...active, ...move });
+      setActive(next);
+      if (next.row !== row) rows.scrollToIndex(Math.max(next.row, 0));
+      columns.scrollToIndex(next.column);
+    } else if (row === headerRow) {
+      if (!of || !onHeaderKey?.(event, of, document.getElementById(idOf(row, column)) ?? event.currentTarget)) return;
+    } else if (event.key === "Enter" && cell !== undefined) {
+      onCell(active, cell, true);
+    } else if (event.key === "c" && (event.ctrlKey || event.metaKey)) {
+      attempt(async () => navigator.clipboard.writeText(shown((await call("cell", { id: preview.id, ...active })).cell)));
+    } else return;
+    event.preventDefault();
+  }
+
+  function resize(event: PointerEvent, name: string, start: number) {
+    if (!event.currentTarget.hasPointerCapture(event.pointerId)) return;
+    const left = (scroller.current?.getBoundingClientRect().left ?? 0) + start - (scroller.current?.scrollLeft ?? 0);
+    widths.set(name, Math.max(80, event.clientX - left));
+    columns.measure();
+  }
+
+  const classes = (row: number, column: number, kind: string) =>
+    [kind, selected.includes(preview.columns[column]?.name ?? "") && "selected", row === active.row && column === active.column && "active"]
+      .filter(Boolean)
+      .join(" ");
+
+  return (
+    <div
+      ref={scroller}
+      className="grid"
+      role="grid"
+      aria-label={label}
+      aria-rowcount={preview.rows + 1}
+      aria-colcount={preview.columns.length}
+      aria-activedescendant={idOf(active.row, active.column)}
+      tabIndex={0}
+      onKeyDown={onKeyDown}
+    >
+      <div style={{ width: columns.getTotalSize(), height: rows.getTotalSize() }}>
+        <div role="row" className="headers" style={{ height: headerHeight }}>
+          <div className="row-number" />
+          {columnsInView.map(({ index, start, size }) => {
+            const column = preview.columns[index];
+            return (
+              column && (
+                <div
+                  key={index}
+                  id={idOf(headerRow, index)}
+                  role="columnheader"
+                  aria-label={column.name}
+                  aria-selected={selected.includes(column.name)}
+                  className={classes(headerRow, index, "")}
+                  style={{ left: start, width: size }}
+                  onPointerDown={() => setActive({ row: headerRow, column: index })}
+                >
+                  {header(column, index)}
+                  <div
+                    className="resizer"
+                    onPointerDown={(event) => event.currentTarget.setPointerCapture(event.pointerId)}
+                    onPointerMove={(event) => resize(event, column.name, start)}
+                  />
+                </div>
+              )
+            );
+          })}
+        </div>
+        {rowsInView.map(({ index: row, start: top }) => (
+          <div key={row} role="row" aria-rowindex={row + 2} style={{ top, height: rowHeight }}>
+            <div className="row-number">{row + 1}</div>
+            {columnsInView.map(({ index: column, start, size }) => {
+              const cell = cellAt(row, column);
+              return (
+                <div
+                  key={column}
+                  id={idOf(row, column)}
+                  role="gridcell"
+                  className={classes(row, column, cell === undefined ? "pending" : `is-${kindOf(cell)}`)}
+                  style={{ left: start, width: size }}
+                  onClick={(event) => {
+                    setActive({ row, column });
+                    if (cell !== undefined) onCell({ row, column }, cell, event.detail > 1);
+                  }}
+                >
+                  {cell !== undefined && shown(cell)}
+                </div>
+              );
+            })}
+          </div>
+        ))}
+      </div>
+    </div>
+  );
+}
