@@ -39,8 +39,8 @@ help:
 	@echo 'make sanitize  run the tests under ASan with UBSan, then under TSan'
 	@echo 'make fuzz      run each parser under libFuzzer for 10 minutes'
 	@echo 'make bench     time pqflow beside Polars and DuckDB, and check how its functions scale'
-	@echo 'make lint      check the formatting, and run clang-tidy, ruff and mypy'
-	@echo 'make format    format the C++ and the Python'
+	@echo 'make lint      check the formatting, and run clang-tidy, ruff, mypy, tsc and eslint'
+	@echo 'make format    format the C++, the Python and the TypeScript'
 	@echo 'make docs      write the function reference to docs/reference'
 
 toolchain:

@@ -82,10 +82,7 @@ class Api {
           previews_.Expire();
           settings_.on_report(report);
         }) {
-    RunGuarded([&] {
-      dataflows_ = editor::DataflowsAt(settings_.path);
-      if (dataflows_.size() == 1) editor::OpenDraft(dataflows_.front());
-    });
+    RunGuarded([&] { editor::OpenDraft(editor::DataflowsAt(settings_.path).front()); });
   }
 
   Reply Call(const std::string& name, const std::string& body, const std::atomic<bool>& cancelled) {
@@ -108,7 +105,7 @@ class Api {
 
  private:
   Json Dispatch(const std::string& name, const Json& request, const Options& options) {
-    if (name == "open") return Open(request.value("path", dataflows_.front()));
+    if (name == "open") return Open(request);
     if (name == "outline") return OutlineOf(request.at("draft").get<Draft>());
     if (name == "edit") return Edit(request);
     if (name == "save")
@@ -144,12 +141,14 @@ class Api {
     return WithSettingsFile(DefinitionOf(request.at("draft").get<Draft>()).folders, options);
   }
 
-  Json Open(const std::string& path) {
+  Json Open(const Json& request) {
+    const std::vector<std::string> dataflows = editor::DataflowsAt(settings_.path);
+    const std::string path = request.value("path", dataflows.front());
     previews_.Expire();
     const std::string version = editor::VersionOnDisk(path);
     return {{"draft", editor::OpenDraft(path)},
             {"version", version},
-            {"dataflows", dataflows_},
+            {"dataflows", dataflows},
             {"query", settings_.options.query.value_or("")}};
   }
 
@@ -157,7 +156,7 @@ class Api {
     Draft draft = request.at("draft");
     std::string made;
     for (const Json& edit : request.at("edits")) {
-      if (std::string name = ApplyEdit(draft, edit); !name.empty()) made = std::move(name);
+      if (std::string name = ApplyEdit(draft, edit, made); !name.empty()) made = std::move(name);
     }
     return {{"draft", draft}, {"outline", OutlineOf(draft)}, {"made", made}};
   }
@@ -185,6 +184,13 @@ class Api {
     options.parameters.clear();
     options.accepted_in.clear();
     const SurveyRequest request = SurveyRequestOf(json);
+    for (const std::string& own : {json.at("draft").at("path").get<std::string>(), options.workspace}) {
+      if (LiesInside(own, request.folder))
+        throw UsageError(
+            Format("'{}' would lie among the files that are combined. Choose a subfolder, or start pqflow "
+                   "serve in another folder.",
+                   own));
+    }
     const FolderSurvey survey = SurveyFolder(request, options);
     Json reply = Json::parse(SurveyAsJson(survey, ""));
     if (survey.problems.empty()) {
@@ -214,7 +220,7 @@ class Api {
   }
 
   const EditorSettings settings_;
-  std::vector<std::string> dataflows_;
+
   Previews previews_;
   editor::LiveRun run_;
 };

@@ -30,10 +30,10 @@ std::optional<T> IfGiven(const Json& edit, const char* field) {
 
 }  // namespace
 
-std::string ApplyEdit(editor::Draft& draft, const Json& edit) {
+std::string ApplyEdit(editor::Draft& draft, const Json& edit, const std::string& made) {
   if (draft.read_only) throw UsageError("This file is read-only here. Use Save as dataflow to edit a copy.");
   const std::string verb = edit.at("verb");
-  const std::string query = edit.value("query", "");
+  const std::string query = edit.value("query", made);
   const editor::StepPlace place{draft.mashup, query, edit.value("step", "")};
   const editor::Code code = edit.value("code", editor::Code());
   std::string name = edit.value("name", "");

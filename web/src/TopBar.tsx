@@ -39,8 +39,19 @@ async function run(): Promise<void> {
 function fileMenu(): MenuItems {
   const state = useDocument.getState();
   const opening = (path: string) => () =>
-    isDirty(state) ? showDialog(<DiscardDialog title="Edits are not saved" about="Opening files from disk discards them." path={path} />) : open(path);
-  const others = state.dataflows.length > 1 ? state.dataflows.map((path) => ({ label: path.replace(/^\.\//, ""), run: opening(path) })) : [];
+    isDirty(state)
+      ? showDialog(
+          <DiscardDialog
+            title="Edits are not saved"
+            about="Opening files from disk discards them."
+            path={path}
+          />,
+        )
+      : open(path);
+  const others =
+    state.dataflows.length > 1
+      ? state.dataflows.map((path) => ({ label: path.replace(/^\.\//, ""), run: opening(path) }))
+      : [];
   return [
     { label: "Save as dataflow…", run: () => showDialog(<SaveAsDialog />) },
     { label: "Reload from disk", run: opening(state.draft.path) },
@@ -60,7 +71,13 @@ export function TopBar(): ReactNode {
   const view = useShell((shell) => shell.view);
   const running = useRun(({ live }) => live?.running);
   const name = outline?.name ?? lastName(draft.path);
-  const saved = draft.read_only ? `Read-only: ${outline?.container ?? "file"}` : isDirty(state) ? "Unsaved changes" : outline?.queries.length ? "Saved" : "";
+  const saved = draft.read_only
+    ? `Read-only: ${outline?.container ?? "file"}`
+    : isDirty(state)
+      ? "Unsaved changes"
+      : outline?.queries.length
+        ? "Saved"
+        : "";
   return (
     <header className="top-bar">
       <title>{`${name} · pqflow`}</title>
@@ -71,7 +88,12 @@ export function TopBar(): ReactNode {
       </small>
       <nav aria-label="Views">
         {Object.entries({ editor: "Editor", runs: "Recent runs" }).map(([key, label]) => (
-          <button key={key} type="button" aria-current={view === key} onClick={() => useShell.setState({ view: key as typeof view })}>
+          <button
+            key={key}
+            type="button"
+            aria-current={view === key}
+            onClick={() => useShell.setState({ view: key as typeof view })}
+          >
             {label}
           </button>
         ))}
@@ -81,13 +103,24 @@ export function TopBar(): ReactNode {
       <hr />
       <IconButton icon={Keyboard} label="Keyboard shortcuts" onClick={() => showDialog(<HelpDialog />)} />
       <IconButton icon={SunMoon} label="Switch between light and dark" onClick={switchTheme} />
-      <Button look="quiet" icon={Settings} disabled={!outline} onClick={() => outline && showDialog(<OptionsDialog outline={outline} />)}>
+      <Button
+        look="quiet"
+        icon={Settings}
+        disabled={!outline}
+        onClick={() => outline && showDialog(<OptionsDialog outline={outline} />)}
+      >
         Options
       </Button>
       <Button icon={Save} onClick={() => attempt(async () => void (await saveOrAsk()))}>
         {draft.read_only ? "Save as dataflow" : "Save"}
       </Button>
-      <Button look="primary" icon={Play} disabled={running || !outline?.queries.length} title="Save, and run" onClick={() => attempt(run)}>
+      <Button
+        look="primary"
+        icon={Play}
+        disabled={running || !outline?.queries.length}
+        title="Save, and run"
+        onClick={() => attempt(run)}
+      >
         Run
       </Button>
     </header>

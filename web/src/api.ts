@@ -38,6 +38,7 @@ export interface Outline extends Options {
   queries: Query[];
 }
 
+/** One that names no query is of the query that an edit before it added. */
 export type Edit =
   | { verb: "add_step"; query: string; step: string; name: string; code: Code }
   | { verb: "set_step"; query: string; step: string; code: Code }
@@ -49,7 +50,7 @@ export type Edit =
   | { verb: "set_parameter"; query: string; code: Code; type?: Code }
   | { verb: "rename_query"; query: string; name: string }
   | { verb: "delete_query"; query: string }
-  | { verb: "set_attribute"; query: string; name: string; code?: Code }
+  | { verb: "set_attribute"; query?: string; name: string; code?: Code }
   | { verb: "set_staging"; query: string; staged: boolean }
   | ({ verb: "set_options" } & Partial<Options>)
   | { verb: "set_mashup"; text: string };
@@ -107,7 +108,10 @@ export interface Preview {
   first_tile: Tile;
 }
 
-export type CellError = Record<"reason" | "message" | "value" | "hint" | "query" | "step" | "file", string> & {
+export type CellError = Record<
+  "reason" | "message" | "value" | "hint" | "query" | "step" | "file",
+  string
+> & {
   line: number;
 };
 
@@ -232,10 +236,9 @@ interface Calls {
     parent: string;
     entries: { name: string; path: string; is_folder: boolean; size: number }[];
   };
-  settings(request: { draft: Draft }): { workspace: string } & Record<
-    "connections" | "maps" | "overridden" | "parameters",
-    string[]
-  >;
+  settings(request: {
+    draft: Draft;
+  }): { workspace: string } & Record<"connections" | "maps" | "overridden" | "parameters", string[]>;
   survey(request: { draft: Draft } & SurveyRequest): Survey;
   runs(request: { draft: Draft }): { runs: RunReport[]; warnings: string[] };
   run_report(request: { draft: Draft; id: string }): RunReport;
@@ -264,7 +267,9 @@ export class Failure extends Error {
 }
 
 export function asFailure(thrown: unknown): Failure {
-  return thrown instanceof Failure ? thrown : new Failure({ message: thrown instanceof Error ? thrown.message : String(thrown) });
+  return thrown instanceof Failure
+    ? thrown
+    : new Failure({ message: thrown instanceof Error ? thrown.message : String(thrown) });
 }
 
 /** Aborting `signal` also stops the server's work. */
@@ -283,7 +288,10 @@ export async function call<Name extends CallName>(
   });
   if (response.ok) return (await response.json()) as ReplyOf<Name>;
   const text = await response.text();
-  throw new Failure(text.startsWith("{") ? (JSON.parse(text) as FailureDetails) : { message: text }, response.status);
+  throw new Failure(
+    text.startsWith("{") ? (JSON.parse(text) as FailureDetails) : { message: text },
+    response.status,
+  );
 }
 
 export const kindOf = (cell: Cell): string => (typeof cell === "string" ? "text" : cell[0]);

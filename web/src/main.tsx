@@ -38,4 +38,6 @@ function Page(): ReactNode {
 addEventListener("keydown", onKeyDown);
 addEventListener("beforeunload", (event) => isDirty(useDocument.getState()) && event.preventDefault());
 createRoot(document.getElementById("root") ?? document.body).render(<Page />);
-for (const start of [open, loadLibrary, rejoinRun]) attempt(start);
+attempt(() => open(decodeURIComponent(location.hash.slice(1)) || undefined));
+attempt(loadLibrary);
+attempt(rejoinRun);

@@ -36,6 +36,13 @@ void Replace(const std::string& path, std::string_view text) {
 
 }  // namespace
 
+bool LiesInside(const std::string& path, const std::string& folder) {
+  const auto full = [](const std::string& name) {
+    return std::filesystem::weakly_canonical(std::filesystem::absolute(name)) / "";
+  };
+  return full(path).string().starts_with(full(folder).string());
+}
+
 std::string CombinedDataflowPath(const CombineRequest& request) {
   const std::string& folder = request.survey.folder;
   std::string path = request.to;
@@ -43,10 +50,7 @@ std::string CombinedDataflowPath(const CombineRequest& request) {
     const std::string last = FileName(folder);
     path = last.substr(last.find_last_of('\\') + 1) + ".Dataflow";
   }
-  const auto full = [](const std::string& name) {
-    return std::filesystem::weakly_canonical(std::filesystem::absolute(name)) / "";
-  };
-  if (full(path).string().starts_with(full(folder).string()))
+  if (LiesInside(path, folder))
     throw UsageError(
         Format("'{}' would lie among the files that it combines. Choose another place with --to.", path));
   if (!request.replace && Exists(Join(path, "mashup.pq")))

@@ -3,6 +3,7 @@
 #include <absl/cleanup/cleanup.h>
 #include <xxhash.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <mutex>
 
@@ -48,7 +49,9 @@ std::string AsSection(const Definition& definition) {
 std::vector<std::string> DataflowsAt(const std::string& path) {
   if (IsVacant(path)) return {path};
   try {
-    return DefinitionsBelow(path).value_or(std::vector{path});
+    std::vector<std::string> found = DefinitionsBelow(path).value_or(std::vector{path});
+    std::ranges::stable_partition(found, [](const std::string& each) { return fs::is_directory(each); });
+    return found;
   } catch (const Failure&) {
     return {Join(path, Format("New{}", kSuffix))};
   }

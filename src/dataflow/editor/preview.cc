@@ -146,6 +146,9 @@ Preview PreviewStep(const PreviewRequest& request, Options options) {
       PreviewColumn& column =
           preview.columns.emplace_back(table->names()[index], ColumnTypeName(table->schema().types[index]));
       if (batch.rows == 0) continue;
+      // An expand declares its columns `any`, but a run writes them in the type that they had.
+      if (const Value& former = read.columns[index].former_type; column.type == "any" && !former.IsNull())
+        column.type = ColumnTypeName(former);
       batch.columns[index] = batch.columns[index].Settle();
       AddCells(batch, batch.columns[index], column, preview.errors);
       Profiler profiler(kMostRows);

@@ -104,7 +104,6 @@ std::string ImportQueries(Draft& draft, std::string section, const std::string& 
   for (const Entry& query : given.section().members) {
     const bool is_output = &query == &given.section().members.back();
     last = query.name;
-    if (is_output) taken.insert_range(NamesIn(query));
     if (own.contains(last) || (is_output && last != name)) {
       taken.insert_range(own);
       last = UnusedQueryName(is_output ? name : query.name, taken);

@@ -13,7 +13,8 @@ export function PathPicker({ isFile, value, onChange }: { isFile: boolean } & Bo
   const [folder, setFolder] = useState("");
   const { reply, failure } = useCall("folder", { path: folder });
   const settings = useCall("settings", { draft: useDocument.getState().draft }).reply;
-  const entries = reply?.entries.toSorted((left, right) => Number(right.is_folder) - Number(left.is_folder)) ?? [];
+  const entries =
+    reply?.entries.toSorted((left, right) => Number(right.is_folder) - Number(left.is_folder)) ?? [];
 
   function enter(path: string) {
     setFolder(path);
@@ -22,8 +23,18 @@ export function PathPicker({ isFile, value, onChange }: { isFile: boolean } & Bo
 
   return (
     <>
-      <TextField label={isFile ? "File" : "Folder or data lake address"} required list="known-places" value={value} onChange={onChange} />
-      <datalist id="known-places">{[...(settings?.maps ?? []), ...(settings?.connections ?? [])].map((place) => <option key={place} value={place} />)}</datalist>
+      <TextField
+        label={isFile ? "File" : "Folder or data lake address"}
+        required
+        list="known-places"
+        value={value}
+        onChange={onChange}
+      />
+      <datalist id="known-places">
+        {[...(settings?.maps ?? []), ...(settings?.connections ?? [])].map((place) => (
+          <option key={place} value={place} />
+        ))}
+      </datalist>
       <FailureReport failure={failure} />
       <div className="browser" role="group" aria-label="Files on this machine">
         <button type="button" aria-label="Up one folder" onClick={() => enter(reply?.parent ?? "")}>
@@ -31,7 +42,14 @@ export function PathPicker({ isFile, value, onChange }: { isFile: boolean } & Bo
           <span>{reply?.path}</span>
         </button>
         {entries.slice(0, mostListed).map(({ name, path, is_folder, size }) => (
-          <button key={name} type="button" aria-label={name} aria-current={path === value} disabled={!is_folder && !isFile} onClick={() => (is_folder ? enter(path) : onChange(path))}>
+          <button
+            key={name}
+            type="button"
+            aria-label={name}
+            aria-current={path === value}
+            disabled={!is_folder && !isFile}
+            onClick={() => (is_folder ? enter(path) : onChange(path))}
+          >
             {is_folder ? <Folder /> : <File />}
             <span>{name}</span>
             {!is_folder && <small>{byteSize(size)}</small>}

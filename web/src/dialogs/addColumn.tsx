@@ -13,18 +13,34 @@ import { Repeater, SelectField, TextField, useFields } from "../ui/fields";
 import { ConditionFields, firstSelected, OperandFields } from "./conditions";
 
 export function CustomColumnDialog({ table }: { table: Table }): ReactNode {
-  const [{ name, type, code }, bind] = useFields({ name: unusedName("Custom", table.names), type: "", code: "" });
+  const [{ name, type, code }, bind] = useFields({
+    name: unusedName("Custom", table.names),
+    type: "",
+    code: "",
+  });
   return (
-    <Dialog title="Custom column" wide disabled={code.trim() === ""} onSubmit={() => addStep(addColumn("Added custom", name, formula(code), type))}>
+    <Dialog
+      title="Custom column"
+      wide
+      disabled={code.trim() === ""}
+      onSubmit={() => addStep(addColumn("Added custom", name, formula(code), type))}
+    >
       <div className="field-row">
         <TextField label="New column name" required {...bind("name")} />
         <SelectField label="Data type" options={[["", "Any"], ...typeOptions]} {...bind("type")} />
       </div>
       <div className="field">
         <span>Formula</span>
-        <CodeEditor label="Custom column formula" code={code} scope={scopeOf(table.columns)} onChange={bind("code").onChange} />
+        <CodeEditor
+          label="Custom column formula"
+          code={code}
+          scope={scopeOf(table.columns)}
+          onChange={bind("code").onChange}
+        />
       </div>
-      <p className="hint">Type [ for the columns, as in [Price] * [Quantity]. Ctrl+Enter applies the formula.</p>
+      <p className="hint">
+        Type [ for the columns, as in [Price] * [Quantity]. Ctrl+Enter applies the formula.
+      </p>
     </Dialog>
   );
 }
@@ -32,16 +48,36 @@ export function CustomColumnDialog({ table }: { table: Table }): ReactNode {
 export function ConditionalColumnDialog({ table }: { table: Table }): ReactNode {
   const blank = { test: newCondition(firstSelected(table)), result: blankOperand };
   const otherwise: Operand = { from: "null", text: "" };
-  const [fields, bind] = useFields({ name: unusedName("Custom", table.names), type: "type text", clauses: [blank], otherwise });
+  const [fields, bind] = useFields({
+    name: unusedName("Custom", table.names),
+    type: "type text",
+    clauses: [blank],
+    otherwise,
+  });
   const kind = findType(fields.type)?.kind ?? "text";
 
   function submit() {
-    const clauses = fields.clauses.map(({ test, result }) => ({ test: conditionCode(test, table.columns), result: operandCode(result, kind) }));
-    return addStep(addColumn("Inserted conditional column", fields.name, conditional(clauses, operandCode(fields.otherwise, kind)), fields.type));
+    const clauses = fields.clauses.map(({ test, result }) => ({
+      test: conditionCode(test, table.columns),
+      result: operandCode(result, kind),
+    }));
+    return addStep(
+      addColumn(
+        "Inserted conditional column",
+        fields.name,
+        conditional(clauses, operandCode(fields.otherwise, kind)),
+        fields.type,
+      ),
+    );
   }
 
   return (
-    <Dialog title="Conditional column" about="The first clause that holds gives the output." wide onSubmit={submit}>
+    <Dialog
+      title="Conditional column"
+      about="The first clause that holds gives the output."
+      wide
+      onSubmit={submit}
+    >
       <div className="field-row">
         <TextField label="New column name" required {...bind("name")} />
         <SelectField label="Data type" options={typeOptions} {...bind("type")} />
@@ -60,7 +96,11 @@ export function ConditionalColumnDialog({ table }: { table: Table }): ReactNode 
 }
 
 export function IndexColumnDialog({ table }: { table: Table }): ReactNode {
-  const [{ name, start, increment }, bind] = useFields({ name: unusedName("Index", table.names), start: "0", increment: "1" });
+  const [{ name, start, increment }, bind] = useFields({
+    name: unusedName("Index", table.names),
+    start: "0",
+    increment: "1",
+  });
   return (
     <Dialog title="Index column" onSubmit={() => addStep(addIndex(name, start, increment))}>
       <TextField label="New column name" required {...bind("name")} />

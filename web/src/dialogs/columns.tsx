@@ -2,7 +2,15 @@
 import { type ReactNode, useState } from "react";
 import { shown } from "../api";
 import { blankOperand, operandCode } from "../m/conditions";
-import { changeType, chooseColumns, renameColumn, replaceErrors, replaceValues, type Split, splitColumn } from "../m/transforms";
+import {
+  changeType,
+  chooseColumns,
+  renameColumn,
+  replaceErrors,
+  replaceValues,
+  type Split,
+  splitColumn,
+} from "../m/transforms";
 import { typeOptions } from "../m/types";
 import { addStep, useDocument } from "../state/document";
 import type { Table } from "../state/preview";
@@ -26,7 +34,11 @@ export function RenameColumnDialog({ table }: { table: Table }): ReactNode {
   const column = firstSelected(table);
   const [name, setName] = useState(column);
   return (
-    <Dialog title="Rename column" disabled={name === "" || table.names.includes(name)} onSubmit={() => addStep(renameColumn(column, name))}>
+    <Dialog
+      title="Rename column"
+      disabled={name === "" || table.names.includes(name)}
+      onSubmit={() => addStep(renameColumn(column, name))}
+    >
       <TextField label="New name" value={name} onChange={setName} />
       {name !== column && table.names.includes(name) && <p className="hint">Another column has that name.</p>}
     </Dialog>
@@ -34,9 +46,16 @@ export function RenameColumnDialog({ table }: { table: Table }): ReactNode {
 }
 
 export function LocaleTypeDialog({ table }: { table: Table }): ReactNode {
-  const [{ type, locale }, bind] = useFields({ type: "type number", locale: useDocument.getState().outline?.culture ?? "" });
+  const [{ type, locale }, bind] = useFields({
+    type: "type number",
+    locale: useDocument.getState().outline?.culture ?? "",
+  });
   return (
-    <Dialog title="Change type with locale" about="The locale says how the text spells its numbers and dates." onSubmit={() => addStep(changeType(table.selected, type, locale))}>
+    <Dialog
+      title="Change type with locale"
+      about="The locale says how the text spells its numbers and dates."
+      onSubmit={() => addStep(changeType(table.selected, type, locale))}
+    >
       <SelectField label="Data type" options={typeOptions} {...bind("type")} />
       <CultureField label="Locale" {...bind("locale")} />
     </Dialog>
@@ -47,7 +66,10 @@ export function ReplaceDialog({ table }: { table: Table }): ReactNode {
   const kind = kindIn(table, firstSelected(table));
   const [{ from, to, whole }, bind] = useFields({ from: blankOperand, to: blankOperand, whole: false });
   const onlyWhole = kind !== "text" || from.from === "null" || to.from === "null" || from.text === "";
-  const submit = () => addStep(replaceValues(table.selected, operandCode(from, kind), operandCode(to, kind), whole || onlyWhole));
+  const submit = () =>
+    addStep(
+      replaceValues(table.selected, operandCode(from, kind), operandCode(to, kind), whole || onlyWhole),
+    );
   return (
     <Dialog title="Replace values" about={inSelection(table)} onSubmit={submit}>
       <OperandFields label="Value to find" kind={kind} {...bind("from")} />
@@ -61,13 +83,24 @@ export function ReplaceErrorsDialog({ table }: { table: Table }): ReactNode {
   const kind = kindIn(table, firstSelected(table));
   const [to, setTo] = useState(blankOperand);
   return (
-    <Dialog title="Replace errors" about={inSelection(table)} onSubmit={() => addStep(replaceErrors(table.selected, operandCode(to, kind)))}>
+    <Dialog
+      title="Replace errors"
+      about={inSelection(table)}
+      onSubmit={() => addStep(replaceErrors(table.selected, operandCode(to, kind)))}
+    >
       <OperandFields label="Replace with" kind={kind} value={to} onChange={setTo} />
     </Dialog>
   );
 }
 
-const delimiters: [string, string][] = [[",", "Comma"], [";", "Semicolon"], [" ", "Space"], ["\t", "Tab"], ["\n", "Line feed"], ["", "Custom"]];
+const delimiters: [string, string][] = [
+  [",", "Comma"],
+  [";", "Semicolon"],
+  [" ", "Space"],
+  ["\t", "Tab"],
+  ["\n", "Line feed"],
+  ["", "Custom"],
+];
 const splitPlaces: [Split["at"], string][] = [
   ["each", "At each delimiter"],
   ["first", "At the left-most delimiter"],
@@ -88,10 +121,17 @@ export function SplitDialog({ table }: { table: Table }): ReactNode {
   });
   const delimiter = fields.common || fields.custom;
   const { reply } = useCall("values", { id: table.id, column: table.names.indexOf(fields.column) });
-  const mostPieces = Math.max(2, ...(reply?.values ?? []).map(({ cell }) => (delimiter ? shown(cell).split(delimiter).length : 0)));
+  const mostPieces = Math.max(
+    2,
+    ...(reply?.values ?? []).map(({ cell }) => (delimiter ? shown(cell).split(delimiter).length : 0)),
+  );
   const count = fields.count || String(mostPieces);
   return (
-    <Dialog title="Split column" disabled={!reply} onSubmit={() => addStep(splitColumn({ ...fields, delimiter, count: Number(count) }, table.names))}>
+    <Dialog
+      title="Split column"
+      disabled={!reply}
+      onSubmit={() => addStep(splitColumn({ ...fields, delimiter, count: Number(count) }, table.names))}
+    >
       <div className="field-row">
         <SelectField label="Column" options={table.names} {...bind("column")} />
         <SelectField label="Split" options={splitPlaces} {...bind("at")} />
@@ -105,11 +145,31 @@ export function SplitDialog({ table }: { table: Table }): ReactNode {
         </div>
       )}
       <div className="field-row">
-        <SelectField label="Into" options={[["columns", "Columns"], ["rows", "Rows"]]} {...bind("into")} />
-        {fields.at === "each" && fields.into === "columns" && <TextField label="Number of columns" type="number" min={1} max={1000} placeholder={count} {...bind("count")} />}
+        <SelectField
+          label="Into"
+          options={[
+            ["columns", "Columns"],
+            ["rows", "Rows"],
+          ]}
+          {...bind("into")}
+        />
+        {fields.at === "each" && fields.into === "columns" && (
+          <TextField
+            label="Number of columns"
+            type="number"
+            min={1}
+            max={1000}
+            placeholder={count}
+            {...bind("count")}
+          />
+        )}
       </div>
       {fields.at === "each" && fields.into === "columns" && (
-        <CheckField label="More pieces than columns is an error" hint="Otherwise the extra pieces are dropped, as in Power Query." {...bind("strict")} />
+        <CheckField
+          label="More pieces than columns is an error"
+          hint="Otherwise the extra pieces are dropped, as in Power Query."
+          {...bind("strict")}
+        />
       )}
     </Dialog>
   );

@@ -7,7 +7,8 @@ import type { Table } from "../state/preview";
 import { bindTo, type Bound, SelectField, TextField } from "../ui/fields";
 
 export const firstSelected = (table: Table): string => table.selected[0] ?? table.names[0] ?? "";
-export const kindIn = (table: Table, name: string): string => kindOfColumn(table.columns.find((column) => column.name === name));
+export const kindIn = (table: Table, name: string): string =>
+  kindOfColumn(table.columns.find((column) => column.name === name));
 
 interface OperandProps extends Bound<Operand> {
   label: string;
@@ -18,8 +19,16 @@ interface OperandProps extends Bound<Operand> {
 
 export function OperandFields({ label, kind, columns = [], value, onChange }: OperandProps): ReactNode {
   const queries = useDocument((state) => state.outline?.queries) ?? [];
-  const names = { column: columns, parameter: queries.filter((query) => query.kind === "parameter").map((query) => query.name), value: [], null: [] };
-  const sources: [Operand["from"], string][] = [["value", "Value"], ["null", "null"]];
+  const names = {
+    column: columns,
+    parameter: queries.filter((query) => query.kind === "parameter").map((query) => query.name),
+    value: [],
+    null: [],
+  };
+  const sources: [Operand["from"], string][] = [
+    ["value", "Value"],
+    ["null", "null"],
+  ];
   if (names.column.length > 0) sources.push(["column", "Column"]);
   if (names.parameter.length > 0) sources.push(["parameter", "Parameter"]);
   const text = bindTo({ value, onChange })("text");
@@ -28,7 +37,12 @@ export function OperandFields({ label, kind, columns = [], value, onChange }: Op
       {value.from === "value" && <TextField label={label} placeholder={findType(kind)?.example} {...text} />}
       {value.from === "null" && <TextField label={label} {...text} value="null" disabled />}
       {names[value.from].length > 0 && <SelectField label={label} options={names[value.from]} {...text} />}
-      <SelectField label={`${label}: source`} options={sources} value={value.from} onChange={(from) => onChange({ from, text: names[from][0] ?? "" })} />
+      <SelectField
+        label={`${label}: source`}
+        options={sources}
+        value={value.from}
+        onChange={(from) => onChange({ from, text: names[from][0] ?? "" })}
+      />
     </div>
   );
 }
@@ -38,8 +52,17 @@ export function ConditionFields({ table, value, onChange }: { table: Table } & B
   const kind = kindIn(table, value.column);
   return (
     <>
-      <SelectField label="Column" options={table.names} value={value.column} onChange={(column) => onChange({ ...value, column, operator: "=" })} />
-      <SelectField label="Operator" options={kind === "text" ? [...comparisons, ...textTests] : comparisons} {...bind("operator")} />
+      <SelectField
+        label="Column"
+        options={table.names}
+        value={value.column}
+        onChange={(column) => onChange({ ...value, column, operator: "=" })}
+      />
+      <SelectField
+        label="Operator"
+        options={kind === "text" ? [...comparisons, ...textTests] : comparisons}
+        {...bind("operator")}
+      />
       <OperandFields label="Value" kind={kind} columns={table.names} {...bind("operand")} />
     </>
   );

@@ -20,24 +20,50 @@ export function OptionsDialog({ outline }: { outline: Outline }): ReactNode {
   const [options, bind] = useFields<Options>(outline);
   const overridden = useCall("settings", { draft }).reply?.overridden ?? [];
   const names = Object.keys(labels) as (keyof Options)[];
-  const changed = Object.fromEntries(names.filter((name) => options[name] !== outline[name]).map((name) => [name, options[name]]));
+  const changed = Object.fromEntries(
+    names.filter((name) => options[name] !== outline[name]).map((name) => [name, options[name]]),
+  );
   const fixed = names.filter((name) => overridden.includes(name)).map((name) => labels[name]);
   return (
-    <Dialog title="Options" about="Results do not depend on the three switches." disabled={draft.read_only} onSubmit={() => edit([{ verb: "set_options", ...changed }])}>
-      <CheckField label={labels.partitioned} hint="Read files and other pieces in parallel." {...bind("partitioned")} />
+    <Dialog
+      title="Options"
+      about="Results do not depend on the three switches."
+      disabled={draft.read_only}
+      onSubmit={() => edit([{ verb: "set_options", ...changed }])}
+    >
+      <CheckField
+        label={labels.partitioned}
+        hint="Read files and other pieces in parallel."
+        {...bind("partitioned")}
+      />
       <CheckField label={labels.modern} hint="Evaluate a column at a time." {...bind("modern")} />
-      <CheckField label={labels.fast_copy} hint="Move Parquet to a table without decoding it." {...bind("fast_copy")} />
+      <CheckField
+        label={labels.fast_copy}
+        hint="Move Parquet to a table without decoding it."
+        {...bind("fast_copy")}
+      />
       <CultureField label={labels.culture} {...bind("culture")} />
-      {fixed.length > 0 && <p className="hint warning">The command line or pqflow.toml overrules what is saved for: {fixed.join(", ")}.</p>}
+      {fixed.length > 0 && (
+        <p className="hint warning">
+          The command line or pqflow.toml overrules what is saved for: {fixed.join(", ")}.
+        </p>
+      )}
     </Dialog>
   );
 }
 
 export function SaveAsDialog(): ReactNode {
   const { draft, outline } = useDocument.getState();
-  const [path, setPath] = useState(`${draft.path.replace(/(\.\w+)?\/?$/, "")}${draft.read_only ? "" : " copy"}.Dataflow`);
+  const [path, setPath] = useState(
+    `${draft.path.replace(/(\.\w+)?\/?$/, "")}${draft.read_only ? "" : " copy"}.Dataflow`,
+  );
   return (
-    <Dialog title="Save as dataflow" about="Writes a new Dataflow Gen2 export, and opens that." action="Save" onSubmit={() => saveAs(path)}>
+    <Dialog
+      title="Save as dataflow"
+      about="Writes a new Dataflow Gen2 export, and opens that."
+      action="Save"
+      onSubmit={() => saveAs(path)}
+    >
       <TextField label="New folder" required value={path} onChange={setPath} />
       {outline?.left_out.map((note) => (
         <p key={note} className="hint warning">
@@ -51,7 +77,15 @@ export function SaveAsDialog(): ReactNode {
 /** For leaving edits that are not saved, by choice or because the files changed. */
 export function DiscardDialog({ title, about, path }: Record<"title" | "about" | "path", string>): ReactNode {
   const copy = <Button onClick={() => showDialog(<SaveAsDialog />)}>Save a copy…</Button>;
-  return <Dialog title={title} about={about} action="Discard my edits" otherActions={copy} onSubmit={() => open(path)} />;
+  return (
+    <Dialog
+      title={title}
+      about={about}
+      action="Discard my edits"
+      otherActions={copy}
+      onSubmit={() => open(path)}
+    />
+  );
 }
 
 const shortcuts = [
@@ -75,7 +109,9 @@ export function HelpDialog(): ReactNode {
   );
   return (
     <Dialog title="Keyboard shortcuts" otherActions={licences}>
-      <dl className="facts">{shortcuts.map(([keys, action]) => [<dt key="keys">{keys}</dt>, <dd key="action">{action}</dd>])}</dl>
+      <dl className="facts">
+        {shortcuts.map(([keys, action]) => [<dt key="keys">{keys}</dt>, <dd key="action">{action}</dd>])}
+      </dl>
     </Dialog>
   );
 }

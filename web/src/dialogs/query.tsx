@@ -14,11 +14,18 @@ import { useCall } from "../ui/useCall";
 export function AdvancedEditorDialog({ query }: { query: Query }): ReactNode {
   const readOnly = useDocument((state) => state.draft.read_only);
   const [code, setCode] = useState(query.code);
-  const submit = () => edit([{ verb: "set_query", query: query.name, code: formula(code) }], () => ({ step: null }));
+  const submit = () =>
+    edit([{ verb: "set_query", query: query.name, code: formula(code) }], () => ({ step: null }));
   return (
     <Dialog title="Advanced editor" about={query.name} wide onSubmit={readOnly ? undefined : submit}>
       <div className="tall">
-        <CodeEditor label="Query" code={code} scope={scopeOf(usePreview.getState().preview?.columns ?? [], false)} readOnly={readOnly} onChange={setCode} />
+        <CodeEditor
+          label="Query"
+          code={code}
+          scope={scopeOf(usePreview.getState().preview?.columns ?? [], false)}
+          readOnly={readOnly}
+          onChange={setCode}
+        />
       </div>
     </Dialog>
   );
@@ -26,7 +33,11 @@ export function AdvancedEditorDialog({ query }: { query: Query }): ReactNode {
 
 /** Without `query`, for a new one. */
 export function ParameterDialog({ query, current = "" }: { query?: Query; current?: string }): ReactNode {
-  const savedType = (findType(query?.parameter_type ?? "") ?? findType(query ? (usePreview.getState().preview?.kind ?? "") : ""))?.code ?? "type text";
+  const savedType =
+    (
+      findType(query?.parameter_type ?? "") ??
+      findType(query ? (usePreview.getState().preview?.kind ?? "") : "")
+    )?.code ?? "type text";
   const [fields, bind] = useFields({ name: "Parameter", type: savedType, text: current, required: false });
   const settings = useCall("settings", { draft: useDocument.getState().draft }).reply;
   const { kind = "text", example } = findType(fields.type) ?? {};
@@ -34,7 +45,10 @@ export function ParameterDialog({ query, current = "" }: { query?: Query; curren
   function submit() {
     const code = fields.text === "" && kind !== "text" ? m`null` : value(fields.text, kind);
     const type = syntax(fields.type);
-    if (query) return edit([{ verb: "set_parameter", query: query.name, code, type: fields.type === savedType ? [] : type }]);
+    if (query)
+      return edit([
+        { verb: "set_parameter", query: query.name, code, type: fields.type === savedType ? [] : type },
+      ]);
     const marked = m`${code} meta [IsParameterQuery = true, IsParameterQueryRequired = ${syntax(String(fields.required))}, Type = ${type}]`;
     return addQuery({ verb: "add_query", name: fields.name, code: marked, role: "helper" });
   }
@@ -48,7 +62,10 @@ export function ParameterDialog({ query, current = "" }: { query?: Query; curren
       </div>
       {!query && <CheckField label="Required" {...bind("required")} />}
       {query && settings?.parameters.includes(query.name) && (
-        <p className="hint warning">--param or pqflow.toml gives this parameter the value that previews and runs use. This changes only the saved one.</p>
+        <p className="hint warning">
+          --param or pqflow.toml gives this parameter the value that previews and runs use. This changes only
+          the saved one.
+        </p>
       )}
     </Dialog>
   );

@@ -15,23 +15,52 @@ import { ConditionFields, firstSelected } from "./conditions";
 export function FilterDialog({ table }: { table: Table }): ReactNode {
   const [column, setColumn] = useState(firstSelected(table));
   const [unticked, setUnticked] = useState(new Set<string>());
+  const [beganFromNone, setBeganFromNone] = useState(false);
   const blank = { test: newCondition(column) };
   const [{ by, join, clauses }, bind] = useFields({ by: "values", join: "and", clauses: [blank] });
-  const { reply, failure, loading } = useCall("values", { id: table.id, column: table.names.indexOf(column) });
+  const { reply, failure, loading } = useCall("values", {
+    id: table.id,
+    column: table.names.indexOf(column),
+  });
   const literals = reply?.values.map((each) => each.literal) ?? [];
   const ticked = literals.filter((literal) => !unticked.has(literal));
 
+  // Power Query writes the shorter list. But values that are not listed must only go if the user began from none.
+  const keep = reply?.complete ? ticked.length <= unticked.size : beganFromNone;
+
+  function tick(keys: string[]) {
+    setUnticked(new Set(literals).difference(new Set(keys)));
+    if (keys.length === 0 || keys.length === literals.length)
+      setBeganFromNone(keys.length === 0 && literals.length > 1);
+  }
+
   function submit() {
-    // As in Power Query, the shorter list is written. That decides what becomes of values beyond the preview.
-    const keep = ticked.length <= unticked.size;
     const tests = clauses.map(({ test }) => conditionCode(test, table.columns));
-    return addStep(filterRows(by === "values" ? amongValues(column, keep ? ticked : [...unticked], keep) : joined(tests, ` ${join} `)));
+    return addStep(
+      filterRows(
+        by === "values"
+          ? amongValues(column, keep ? ticked : [...unticked], keep)
+          : joined(tests, ` ${join} `),
+      ),
+    );
   }
 
   return (
-    <Dialog title="Filter rows" wide={by !== "values"} disabled={by === "values" && (loading || unticked.size === 0)} onSubmit={submit}>
+    <Dialog
+      title="Filter rows"
+      wide={by !== "values"}
+      disabled={by === "values" && (loading || unticked.size === 0)}
+      onSubmit={submit}
+    >
       <div className="field-row">
-        <SelectField label="Keep rows" options={[["values", "With these values"], ["conditions", "That meet conditions"]]} {...bind("by")} />
+        <SelectField
+          label="Keep rows"
+          options={[
+            ["values", "With these values"],
+            ["conditions", "That meet conditions"],
+          ]}
+          {...bind("by")}
+        />
         {by === "values" ? (
           <SelectField
             label="Column"
@@ -40,10 +69,18 @@ export function FilterDialog({ table }: { table: Table }): ReactNode {
             onChange={(name) => {
               setColumn(name);
               setUnticked(new Set());
+              setBeganFromNone(false);
             }}
           />
         ) : (
-          <SelectField label="Match" options={[["and", "All conditions"], ["or", "Any condition"]]} {...bind("join")} />
+          <SelectField
+            label="Match"
+            options={[
+              ["and", "All conditions"],
+              ["or", "Any condition"],
+            ]}
+            {...bind("join")}
+          />
         )}
       </div>
       <FailureReport failure={failure} />
@@ -57,13 +94,18 @@ export function FilterDialog({ table }: { table: Table }): ReactNode {
         <>
           <CheckList
             label="Values"
-            choices={reply.values.map(({ cell, literal, count }) => ({ key: literal, label: shown(cell) || "(blank)", kind: cell === "" ? "is-null" : `is-${kindOf(cell)}`, count }))}
+            choices={reply.values.map(({ cell, literal, count }) => ({
+              key: literal,
+              label: shown(cell) || "(blank)",
+              kind: cell === "" ? "is-null" : `is-${kindOf(cell)}`,
+              count,
+            }))}
             value={ticked}
-            onChange={(keys) => setUnticked(new Set(literals).difference(new Set(keys)))}
+            onChange={tick}
           />
           {!reply.complete && (
             <p className="hint">
-              The data may have values that are not listed. Their rows will be {ticked.length <= unticked.size ? "removed" : "kept"}.
+              The data may have values that are not listed. Their rows will be {keep ? "removed" : "kept"}.
             </p>
           )}
         </>
@@ -81,7 +123,14 @@ export function SortDialog({ table }: { table: Table }): ReactNode {
         {(bind) => (
           <>
             <SelectField label="Column" options={table.names} {...bind("column")} />
-            <SelectField label="Order" options={[["Order.Ascending", "Ascending"], ["Order.Descending", "Descending"]]} {...bind("order")} />
+            <SelectField
+              label="Order"
+              options={[
+                ["Order.Ascending", "Ascending"],
+                ["Order.Descending", "Descending"],
+              ]}
+              {...bind("order")}
+            />
           </>
         )}
       </Repeater>
@@ -99,4 +148,6 @@ function CountDialog({ title, step }: { title: string; step: (count: string) => 
 }
 
 export const KeepTopRowsDialog = (): ReactNode => <CountDialog title="Keep top rows" step={keepTopRows} />;
-export const RemoveTopRowsDialog = (): ReactNode => <CountDialog title="Remove top rows" step={removeTopRows} />;
+export const RemoveTopRowsDialog = (): ReactNode => (
+  <CountDialog title="Remove top rows" step={removeTopRows} />
+);

@@ -3,6 +3,7 @@ import { CircleAlert, CircleCheck, Info } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { Answer, Survey, SurveyRequest } from "../api";
 import { iconOfType } from "../editor/icons";
+import { findType } from "../m/types";
 import { addQuery, useDocument } from "../state/document";
 import { showDialog } from "../state/shell";
 import { Button, FailureReport, Spinner } from "../ui/basics";
@@ -25,13 +26,48 @@ interface Question {
 }
 
 const isTrue = (text: string): boolean => text === "true";
-const codePages: [string, string][] = [["1252", "1252: Western European"], ["1250", "1250: Central European"], ["1251", "1251: Cyrillic"], ["932", "932: Japanese"], ["936", "936: Chinese"]];
+const codePages: [string, string][] = [
+  ["1252", "1252: Western European"],
+  ["1250", "1250: Central European"],
+  ["1251", "1251: Cyrillic"],
+  ["932", "932: Japanese"],
+  ["936", "936: Chinese"],
+];
 
 const questions: Question[] = [
-  { setting: "day_first", option: "--dates", label: "Date order", choices: [["true", "Day first"], ["false", "Month first"]], read: isTrue },
-  { setting: "decimal_comma", option: "--decimal", label: "Decimal mark", choices: [["true", "Comma"], ["false", "Point"]], read: isTrue },
+  {
+    setting: "day_first",
+    option: "--dates",
+    label: "Date order",
+    choices: [
+      ["true", "Day first"],
+      ["false", "Month first"],
+    ],
+    read: isTrue,
+  },
+  {
+    setting: "decimal_comma",
+    option: "--decimal",
+    label: "Decimal mark",
+    choices: [
+      ["true", "Comma"],
+      ["false", "Point"],
+    ],
+    read: isTrue,
+  },
   { setting: "code_page", option: "--encoding", label: "Encoding", choices: codePages, read: Number },
-  { setting: "delimiter", option: "--delimiter", label: "Delimiter", choices: [[",", "Comma"], [";", "Semicolon"], ["\t", "Tab"], ["|", "Bar"]], read: String },
+  {
+    setting: "delimiter",
+    option: "--delimiter",
+    label: "Delimiter",
+    choices: [
+      [",", "Comma"],
+      [";", "Semicolon"],
+      ["\t", "Tab"],
+      ["|", "Bar"],
+    ],
+    read: String,
+  },
   { setting: "sheet", option: "--sheet", label: "Sheet", read: String },
   { setting: "header_row", option: "--header-row", label: "Header row", read: Number },
   { setting: "footer_rows", option: "--footer-rows", label: "Footer rows", read: Number },
@@ -50,14 +86,24 @@ interface Choice {
 function settingsOf(choices: Choice[]): Partial<SurveyRequest> {
   const settings: Record<string, (string | Answer<unknown>)[]> = {};
   for (const { question, file, text } of choices) {
-    (settings[question.setting] ??= []).push(question.read ? { pattern: file, value: question.read(text) } : text);
+    (settings[question.setting] ??= []).push(
+      question.read ? { pattern: file, value: question.read(text) } : text,
+    );
   }
   return settings;
 }
 
 function Asking({ question, onAnswer }: { question: Question; onAnswer: (text: string) => void }): ReactNode {
   const [text, setText] = useState("");
-  if (question.choices) return <SelectField label={question.label} options={[["", "Choose…"], ...question.choices]} value="" onChange={onAnswer} />;
+  if (question.choices)
+    return (
+      <SelectField
+        label={question.label}
+        options={[["", "Choose…"], ...question.choices]}
+        value=""
+        onChange={onAnswer}
+      />
+    );
   const commit = () => {
     if (text !== "") onAnswer(text);
     setText("");
@@ -83,7 +129,8 @@ const mostFilesListed = 200;
 
 function Files({ survey, onChoice }: { survey: Survey; onChoice: (choice: Choice) => void }): ReactNode {
   const problems = Map.groupBy(survey.problems, (problem) => problem.file);
-  const rank = ({ path, differences }: Survey["files"][number]) => (problems.has(path) ? 0 : differences.length > 0 ? 1 : 2);
+  const rank = ({ path, differences }: Survey["files"][number]) =>
+    problems.has(path) ? 0 : differences.length > 0 ? 1 : 2;
   const files = survey.files.toSorted((left, right) => rank(left) - rank(right));
   const exclusion = questions.find((question) => question.setting === "excluded");
   return (
@@ -93,9 +140,13 @@ function Files({ survey, onChoice }: { survey: Survey; onChoice: (choice: Choice
           {[<CircleAlert key={0} />, <Info key={1} />, <CircleCheck key={2} />][rank(file)]}
           <div>
             <strong>{file.path}</strong>
-            {file.differences.length > 0 && <p>Differs: {file.differences.map((each) => each.text).join("; ")}</p>}
+            {file.differences.length > 0 && (
+              <p>Differs: {file.differences.map((each) => each.text).join("; ")}</p>
+            )}
             {problems.get(file.path)?.map(({ line, cause, remedy }) => {
-              const asked = questions.filter((question) => question !== exclusion && remedy.includes(question.option));
+              const asked = questions.filter(
+                (question) => question !== exclusion && remedy.includes(question.option),
+              );
               return (
                 <div key={cause}>
                   <p>
@@ -104,9 +155,17 @@ function Files({ survey, onChoice }: { survey: Survey; onChoice: (choice: Choice
                   </p>
                   <div className="field-row">
                     {asked.map((question) => (
-                      <Asking key={question.setting} question={question} onAnswer={(text) => onChoice({ question, file: file.path, text })} />
+                      <Asking
+                        key={question.setting}
+                        question={question}
+                        onAnswer={(text) => onChoice({ question, file: file.path, text })}
+                      />
                     ))}
-                    {exclusion && files.length > 1 && <Button onClick={() => onChoice({ question: exclusion, file: "", text: file.path })}>Leave this file out</Button>}
+                    {exclusion && files.length > 1 && (
+                      <Button onClick={() => onChoice({ question: exclusion, file: "", text: file.path })}>
+                        Leave this file out
+                      </Button>
+                    )}
                   </div>
                 </div>
               );
@@ -115,7 +174,9 @@ function Files({ survey, onChoice }: { survey: Survey; onChoice: (choice: Choice
           {!problems.has(file.path) && <small>{counted(file.rows, "row")}</small>}
         </li>
       ))}
-      {files.length > mostFilesListed && <li className="hint">And {grouped(files.length - mostFilesListed)} more.</li>}
+      {files.length > mostFilesListed && (
+        <li className="hint">And {grouped(files.length - mostFilesListed)} more.</li>
+      )}
     </ul>
   );
 }
@@ -124,10 +185,15 @@ function summaryOf({ files, problems, other_files }: Survey): string {
   const odd = files.filter((file) => file.differences.length > 0).length;
   const troubled = new Set(problems.map((problem) => problem.file)).size;
   return [
-    `${counted(files.length, "file")}, ${counted(files.reduce((rows, file) => rows + file.rows, 0), "row")}.`,
-    odd > 0 && `${grouped(odd)} ${odd === 1 ? "differs" : "differ"} from the rest, and will be read accordingly.`,
+    `${counted(files.length, "file")}, ${counted(
+      files.reduce((rows, file) => rows + file.rows, 0),
+      "row",
+    )}.`,
+    odd > 0 &&
+      `${grouped(odd)} ${odd === 1 ? "differs" : "differ"} from the rest, and will be read accordingly.`,
     troubled > 0 && `${grouped(troubled)} cannot be read without a guess or a loss.`,
-    other_files.length > 0 && `Left out, of no known format: ${other_files.slice(0, 5).join(", ")}${other_files.length > 5 ? " and more" : ""}.`,
+    other_files.length > 0 &&
+      `Left out, of no known format: ${other_files.slice(0, 5).join(", ")}${other_files.length > 5 ? " and more" : ""}.`,
   ]
     .filter(Boolean)
     .join(" ");
@@ -137,7 +203,11 @@ function Findings({ title, path, isFile }: { title: string; path: string; isFile
   const [name, setName] = useState(isFile ? lastName(path).replace(/\.[^.]*$/, "") : lastName(path));
   const [choices, setChoices] = useState<Choice[]>([]);
   const { draft } = useDocument.getState();
-  const { reply: survey, failure, loading } = useCall("survey", { draft, folder: path, is_file: isFile, ...settingsOf(choices) });
+  const {
+    reply: survey,
+    failure,
+    loading,
+  } = useCall("survey", { draft, folder: path, is_file: isFile, ...settingsOf(choices) });
   const section = loading ? undefined : survey?.section;
   const choose = (choice: Choice) => setChoices([...choices, choice]);
   return (
@@ -147,7 +217,9 @@ function Findings({ title, path, isFile }: { title: string; path: string; isFile
       wide
       action={isFile ? "Create" : "Combine"}
       disabled={!section}
-      otherActions={<Button onClick={() => showDialog(<SurveyDialog isFile={isFile} initial={path} />)}>Back</Button>}
+      otherActions={
+        <Button onClick={() => showDialog(<SurveyDialog isFile={isFile} initial={path} />)}>Back</Button>
+      }
       onSubmit={() => addQuery({ verb: "import", name, section: section ?? "" })}
     >
       <TextField label="Query name" required value={name} onChange={setName} />
@@ -166,7 +238,7 @@ function Findings({ title, path, isFile }: { title: string; path: string; isFile
                 <li key={name}>
                   <Icon />
                   <div>{name}</div>
-                  <small>{type.replace("type ", "")}</small>
+                  <small>{findType(type)?.label ?? type}</small>
                 </li>
               );
             })}
@@ -176,8 +248,14 @@ function Findings({ title, path, isFile }: { title: string; path: string; isFile
       {choices.length > 0 && (
         <div className="chips">
           {choices.map((choice, index) => (
-            <button key={index} type="button" title="Take this back" onClick={() => setChoices(choices.toSpliced(index, 1))}>
-              {choice.question.label}: {choice.question.choices?.find(([value]) => value === choice.text)?.[1] ?? choice.text}
+            <button
+              key={index}
+              type="button"
+              title="Take this back"
+              onClick={() => setChoices(choices.toSpliced(index, 1))}
+            >
+              {choice.question.label}:{" "}
+              {choice.question.choices?.find(([value]) => value === choice.text)?.[1] ?? choice.text}
               {choice.question.read && choice.file && ` (${choice.file})`} ×
             </button>
           ))}
@@ -187,7 +265,11 @@ function Findings({ title, path, isFile }: { title: string; path: string; isFile
         <summary>Settings for {isFile ? "the file" : "all files"}</summary>
         <div className="field-grid">
           {questions.map((question) => (
-            <Asking key={question.setting} question={question} onAnswer={(text) => choose({ question, file: "", text })} />
+            <Asking
+              key={question.setting}
+              question={question}
+              onAnswer={(text) => choose({ question, file: "", text })}
+            />
           ))}
         </div>
       </details>
@@ -200,7 +282,12 @@ export function SurveyDialog({ isFile, initial = "" }: { isFile: boolean; initia
   const title = isFile ? "Get data from a file" : "Combine files";
   const about = `CSV, Excel, JSON or Parquet. ${isFile ? "Its layout and types are detected." : "Subfolders count, and the files need not be alike."}`;
   return (
-    <Dialog title={title} about={about} action="Next" onSubmit={() => showDialog(<Findings title={title} path={path} isFile={isFile} />)}>
+    <Dialog
+      title={title}
+      about={about}
+      action="Next"
+      onSubmit={() => showDialog(<Findings title={title} path={path} isFile={isFile} />)}
+    >
       <PathPicker isFile={isFile} value={path} onChange={setPath} />
     </Dialog>
   );

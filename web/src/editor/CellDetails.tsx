@@ -1,7 +1,16 @@
 // The pane below the grid: a cell's whole text, its error, or what is nested in it.
 import { ChevronRight, CornerDownRight, X } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { call, type CellError, type CellPlace, isNested, kindOf, type Preview, type PreviewRequest, shown } from "../api";
+import {
+  call,
+  type CellError,
+  type CellPlace,
+  isNested,
+  kindOf,
+  type Preview,
+  type PreviewRequest,
+  shown,
+} from "../api";
 import { drillDown, type NewStep } from "../m/transforms";
 import { addStep, select } from "../state/document";
 import { attempt } from "../state/shell";
@@ -11,7 +20,13 @@ import { Grid } from "./Grid";
 import { iconOfType } from "./icons";
 
 /** The columns by which connectors' tables know a row. */
-const navigationKeys = [["Schema", "Item"], ["Item", "Kind"], ["Folder Path", "Name"], ["Id", "ItemKind"], ["Name", "Kind"]];
+const navigationKeys = [
+  ["Schema", "Item"],
+  ["Item", "Kind"],
+  ["Folder Path", "Name"],
+  ["Id", "ItemKind"],
+  ["Name", "Kind"],
+];
 
 async function navigationTo(preview: Preview, { row, column }: CellPlace): Promise<NewStep> {
   const names = preview.columns.map((each) => each.name);
@@ -19,16 +34,25 @@ async function navigationTo(preview: Preview, { row, column }: CellPlace): Promi
   if (preview.kind === "list") return drillDown(row, null);
   if (preview.kind === "record") return drillDown(null, shown((await cellIn("Name")).cell));
   const keys = navigationKeys.find((each) => each.every((name) => names.includes(name)));
-  const literals = keys?.map(async (name): Promise<[string, string]> => [name, (await cellIn(name)).literal ?? "null"]);
+  const literals = keys?.map(async (name): Promise<[string, string]> => [
+    name,
+    (await cellIn(name)).literal ?? "null",
+  ]);
   return drillDown(literals ? await Promise.all(literals) : row, names[column] ?? null);
 }
 
 function ErrorDetails({ error }: { error: CellError }): ReactNode {
-  const facts = { Value: error.value, File: error.file + (error.file && error.line ? `, line ${error.line}` : ""), Hint: error.hint };
+  const facts = {
+    Value: error.value,
+    File: error.file + (error.file && error.line ? `, line ${error.line}` : ""),
+    Hint: error.hint,
+  };
   return (
     <Report text={`${error.reason}: ${error.message}`}>
       <dl className="facts">
-        {Object.entries(facts).map(([name, text]) => text && [<dt key="name">{name}</dt>, <dd key="text">{text}</dd>])}
+        {Object.entries(facts).map(
+          ([name, text]) => text && [<dt key="name">{name}</dt>, <dd key="text">{text}</dd>],
+        )}
         {error.step && (
           <>
             <dt>Step</dt>
@@ -60,7 +84,10 @@ export function CellDetails({ request, start, onClose }: CellDetailsProps): Reac
   const details = useCall("cell", { id: parent.id, row, column });
   const found = details.loading ? undefined : details.reply;
   const path = levels.map((level) => ({ row: level.row, column: level.column }));
-  const nested = useCall("preview", found && isNested(kindOf(found.cell)) ? { ...request, rows: 1000, path } : null);
+  const nested = useCall(
+    "preview",
+    found && isNested(kindOf(found.cell)) ? { ...request, rows: 1000, path } : null,
+  );
   const inner = nested.loading ? undefined : nested.reply;
 
   async function drill() {
@@ -77,7 +104,11 @@ export function CellDetails({ request, start, onClose }: CellDetailsProps): Reac
           </Button>,
         ])}
         <span />
-        <Button icon={CornerDownRight} disabled={request.draft.read_only || !found || !!found.error} onClick={() => attempt(drill)}>
+        <Button
+          icon={CornerDownRight}
+          disabled={request.draft.read_only || !found || !!found.error}
+          onClick={() => attempt(drill)}
+        >
           Drill down
         </Button>
         <IconButton icon={X} label="Close the details" onClick={onClose} />
@@ -102,7 +133,8 @@ export function CellDetails({ request, start, onClose }: CellDetailsProps): Reac
             );
           }}
           onCell={(place, cell, asked) => {
-            if (asked || isNested(kindOf(cell)) || kindOf(cell) === "error") setLevels([...levels, { ...place, parent: inner }]);
+            if (asked || isNested(kindOf(cell)) || kindOf(cell) === "error")
+              setLevels([...levels, { ...place, parent: inner }]);
           }}
         />
       )}

@@ -8,7 +8,16 @@ import { currentTable, usePreview } from "../state/preview";
 import { attempt, type MenuItem, type MenuItems, showMenu } from "../state/shell";
 import { IconButton } from "../ui/basics";
 import { ColumnProfile } from "./ColumnProfile";
-import { expand, filter, headerMenu, isExpandable, moveSelectionTo, remove, rename, typeItems } from "./commands";
+import {
+  expand,
+  filter,
+  headerMenu,
+  isExpandable,
+  moveSelectionTo,
+  remove,
+  rename,
+  typeItems,
+} from "./commands";
 import { iconOfType } from "./icons";
 
 type Modifiers = Pick<MouseEvent, "ctrlKey" | "metaKey" | "shiftKey">;
@@ -38,8 +47,10 @@ function perform(name: string, command: () => MenuItem): void {
 }
 
 export function onHeaderKey(event: KeyboardEvent, { name }: Column, element: Element): boolean {
-  if (event.key === " ") selectColumn(name, { ctrlKey: !event.shiftKey, metaKey: false, shiftKey: event.shiftKey });
-  else if (["Enter", "ContextMenu", "F10"].includes(event.key)) openMenu(name, element.firstElementChild?.firstElementChild ?? element, headerMenu);
+  if (event.key === " ")
+    selectColumn(name, { ctrlKey: !event.shiftKey, metaKey: false, shiftKey: event.shiftKey });
+  else if (["Enter", "ContextMenu", "F10"].includes(event.key))
+    openMenu(name, element.firstElementChild?.firstElementChild ?? element, headerMenu);
   else if (event.key === "ArrowDown") perform(name, filter);
   else if (event.key === "F2") perform(name, rename);
   else if (event.key === "Delete") perform(name, remove);
@@ -87,12 +98,22 @@ export function ColumnHeader({ column, profile }: { column: Column; profile?: Pr
       onDrop={() => dropOn(name)}
     >
       <div className="title">
-        <IconButton icon={iconOfType(type)} label={`Type: ${findType(type)?.label ?? type}`} {...button((element) => openMenu(name, element, typeItems))} />
+        <IconButton
+          icon={iconOfType(type)}
+          label={`Type: ${findType(type)?.label ?? type}`}
+          {...button((element) => openMenu(name, element, typeItems))}
+        />
         <span title={name} onDoubleClick={() => perform(name, rename)}>
           {name}
         </span>
-        {isExpandable(column.profile.kind) && <IconButton icon={UnfoldHorizontal} label="Expand" {...button(() => perform(name, expand))} />}
-        <IconButton icon={ChevronDown} label="Column menu" {...button((element) => openMenu(name, element, headerMenu))} />
+        {isExpandable(column.profile.kind) && (
+          <IconButton icon={UnfoldHorizontal} label="Expand" {...button(() => perform(name, expand))} />
+        )}
+        <IconButton
+          icon={ChevronDown}
+          label="Column menu"
+          {...button((element) => openMenu(name, element, headerMenu))}
+        />
       </div>
       {profile && <ColumnProfile profile={profile} />}
     </div>

@@ -8,12 +8,25 @@ function Distribution({ profile }: { profile: Profile }): ReactNode {
   const ranged = histogram.length > 0 && distinct > commonest.length;
   const bars = ranged ? histogram.map((count): [string, number] => ["", count]) : commonest;
   const tallest = Math.max(...bars.map(([, count]) => count));
-  const about = profile.counted_all ? `${grouped(distinct)} distinct, ${grouped(profile.unique)} unique` : `Over ${grouped(distinct)} distinct`;
+  const about = profile.counted_all
+    ? `${grouped(distinct)} distinct, ${profile.unique === distinct ? "all" : grouped(profile.unique)} unique`
+    : `Over ${grouped(distinct)} distinct`;
   return (
     <>
-      <div className="distribution" role="img" aria-label={ranged ? `Values from ${least} to ${greatest}` : "The commonest values"}>
+      <div
+        className="distribution"
+        role="img"
+        aria-label={ranged ? `Values from ${least} to ${greatest}` : "The commonest values"}
+      >
         {bars.map(([value, count], index) => (
-          <span key={index} title={ranged ? `${counted(count, "row")}, of those from ${least} to ${greatest}` : `${value}: ${counted(count, "row")}`}>
+          <span
+            key={index}
+            title={
+              ranged
+                ? `${counted(count, "row")}, of those from ${least} to ${greatest}`
+                : `${value}: ${counted(count, "row")}`
+            }
+          >
             {count > 0 && <i style={{ height: `${(100 * count) / tallest}%` }} />}
           </span>
         ))}
@@ -29,7 +42,10 @@ export const ColumnProfile = memo(function ColumnProfile({ profile }: { profile:
   return (
     <div className="profile">
       <div className="quality-bar">
-        {shares.map(([name, count]) => count > 0 && <i key={name} className={name.toLowerCase()} style={{ flexGrow: count }} />)}
+        {shares.map(
+          ([name, count]) =>
+            count > 0 && <i key={name} className={name.toLowerCase()} style={{ flexGrow: count }} />,
+        )}
       </div>
       <dl>
         {shares.map(([name, count]) => (

@@ -40,7 +40,13 @@ function Repair(): ReactNode {
       }}
     >
       <FailureReport failure={failure} />
-      <CodeEditor label="mashup.pq" code={text} scope={{ names: [], columns: [] }} readOnly={draft.read_only} onChange={setText} />
+      <CodeEditor
+        label="mashup.pq"
+        code={text}
+        scope={{ names: [], columns: [] }}
+        readOnly={draft.read_only}
+        onChange={setText}
+      />
       <Button type="submit" look="primary" disabled={text === draft.mashup}>
         Apply
       </Button>

@@ -27,6 +27,9 @@ export function FormulaBar({ query, step, code }: Record<"query" | "step" | "cod
   return (
     <form
       className="formula-bar"
+      onBlur={(event) =>
+        document.hasFocus() && !event.currentTarget.contains(event.relatedTarget) && submit()
+      }
       onSubmit={(event) => {
         event.preventDefault();
         submit();
@@ -42,7 +45,12 @@ export function FormulaBar({ query, step, code }: Record<"query" | "step" | "cod
         onChange={(text) => setTyped({ subject, code: text })}
         onEscape={() => setTyped(null)}
       />
-      <IconButton icon={X} label="Discard the change (Esc)" disabled={!changed} onClick={() => setTyped(null)} />
+      <IconButton
+        icon={X}
+        label="Discard the change (Esc)"
+        disabled={!changed}
+        onClick={() => setTyped(null)}
+      />
       <IconButton icon={Check} label="Apply the change (Enter)" disabled={!changed} type="submit" />
       {changed?.problem && <p role="alert">{changed.problem}</p>}
     </form>

@@ -1,6 +1,15 @@
 // A preview's cells. Only those in view are in the page, and the keyboard moves an active one among them.
 import { useVirtualizer } from "@tanstack/react-virtual";
-import { type KeyboardEvent, type PointerEvent, type ReactNode, useEffect, useId, useRef, useState } from "react";
+import {
+  type KeyboardEvent,
+  type PointerEvent,
+  type ReactNode,
+  useEffect,
+  useId,
+  useLayoutEffect,
+  useRef,
+  useState,
+} from "react";
 import { call, type Cell, type CellPlace, type Column, kindOf, type Preview, shown } from "../api";
 import { attempt } from "../state/shell";
 import { useTiles } from "./useTiles";
@@ -12,6 +21,8 @@ const headerRow = -1;
 interface GridProps {
   label: string;
   preview: Preview;
+  /** When this changes, the grid goes back to its first row. It keeps its focus and its column. */
+  subject?: unknown;
   headerHeight: number;
   header: (column: Column, index: number) => ReactNode;
   selected?: string[];
@@ -24,10 +35,20 @@ interface GridProps {
 
 function naturalWidth({ name, profile }: Column): number {
   const longest = Math.max(0, ...profile.commonest.map(([text]) => text.length));
-  return Math.round(Math.min(Math.max(164, name.length * 7.5 + 68, longest * 7 + 24), 340));
+  return Math.round(Math.min(Math.max(152, name.length * 7.5 + 68, longest * 7.8 + 22), 340));
 }
 
-export function Grid({ label, preview, headerHeight, header, selected = [], onCell, onHeaderKey, onEnd }: GridProps): ReactNode {
+export function Grid({
+  label,
+  preview,
+  subject,
+  headerHeight,
+  header,
+  selected = [],
+  onCell,
+  onHeaderKey,
+  onEnd,
+}: GridProps): ReactNode {
   const id = useId();
   const scroller = useRef<HTMLDivElement>(null);
   const [widths] = useState(() => new Map<string, number>());
@@ -38,8 +59,17 @@ export function Grid({ label, preview, headerHeight, header, selected = [], onCe
   });
   const active = within(wanted);
 
-  const along = (count: number, padding: number) => ({ count, getScrollElement: () => scroller.current, paddingStart: padding, scrollPaddingStart: padding });
-  const rows = useVirtualizer({ ...along(preview.rows, headerHeight), estimateSize: () => rowHeight, overscan: 6 });
+  const along = (count: number, padding: number) => ({
+    count,
+    getScrollElement: () => scroller.current,
+    paddingStart: padding,
+    scrollPaddingStart: padding,
+  });
+  const rows = useVirtualizer({
+    ...along(preview.rows, headerHeight),
+    estimateSize: () => rowHeight,
+    overscan: 6,
+  });
   const columns = useVirtualizer({
     ...along(preview.columns.length, numbersWidth),
     horizontal: true,
@@ -50,12 +80,21 @@ export function Grid({ label, preview, headerHeight, header, selected = [], onCe
     },
   });
   const [rowsInView, columnsInView] = [rows.getVirtualItems(), columns.getVirtualItems()];
-  const corner = (end: number) => ({ row: rowsInView.at(end)?.index ?? 0, column: columnsInView.at(end)?.index ?? 0 });
+  const corner = (end: number) => ({
+    row: rowsInView.at(end)?.index ?? 0,
+    column: columnsInView.at(end)?.index ?? 0,
+  });
   const cellAt = useTiles(preview, corner(0), corner(-1));
   const idOf = (row: number, column: number) => `${id}-${row}-${column}`;
 
+  useLayoutEffect(() => columns.measure(), [columns, preview]);
+  useLayoutEffect(() => {
+    scroller.current?.scrollTo({ top: 0 });
+    setActive((before) => (before.row > 0 ? { ...before, row: 0 } : before));
+  }, [subject]);
+
   const atEnd = corner(-1).row === preview.rows - 1;
-  useEffect(() => void (atEnd && onEnd?.()), [atEnd, onEnd]);
+  useEffect(() => void (atEnd && scroller.current?.scrollTop && onEnd?.()), [atEnd, onEnd]);
 
   function onKeyDown(event: KeyboardEvent) {
     const { row, column } = active;
@@ -78,24 +117,32 @@ export function Grid({ label, preview, headerHeight, header, selected = [], onCe
       if (next.row !== row) rows.scrollToIndex(Math.max(next.row, 0));
       columns.scrollToIndex(next.column);
     } else if (row === headerRow) {
-      if (!of || !onHeaderKey?.(event, of, document.getElementById(idOf(row, column)) ?? event.currentTarget)) return;
+      if (!of || !onHeaderKey?.(event, of, document.getElementById(idOf(row, column)) ?? event.currentTarget))
+        return;
     } else if (event.key === "Enter" && cell !== undefined) {
       onCell(active, cell, true);
     } else if (event.key === "c" && (event.ctrlKey || event.metaKey)) {
-      attempt(async () => navigator.clipboard.writeText(shown((await call("cell", { id: preview.id, ...active })).cell)));
+      attempt(async () =>
+        navigator.clipboard.writeText(shown((await call("cell", { id: preview.id, ...active })).cell)),
+      );
     } else return;
     event.preventDefault();
   }
 
   function resize(event: PointerEvent, name: string, start: number) {
     if (!event.currentTarget.hasPointerCapture(event.pointerId)) return;
-    const left = (scroller.current?.getBoundingClientRect().left ?? 0) + start - (scroller.current?.scrollLeft ?? 0);
+    const left =
+      (scroller.current?.getBoundingClientRect().left ?? 0) + start - (scroller.current?.scrollLeft ?? 0);
     widths.set(name, Math.max(80, event.clientX - left));
     columns.measure();
   }
 
   const classes = (row: number, column: number, kind: string) =>
-    [kind, selected.includes(preview.columns[column]?.name ?? "") && "selected", row === active.row && column === active.column && "active"]
+    [
+      kind,
+      selected.includes(preview.columns[column]?.name ?? "") && "selected",
+      row === active.row && column === active.column && "active",
+    ]
       .filter(Boolean)
       .join(" ");
 

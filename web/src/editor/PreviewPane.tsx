@@ -5,7 +5,14 @@ import { type CellPlace, isNested, kindOf, type Preview, type Query, shown } fro
 import { ParameterDialog } from "../dialogs/query";
 import { conversions } from "../m/transforms";
 import { addStep, select, useDocument } from "../state/document";
-import { cancelPreview, loadMoreRows, profileWholeData, refreshPreview, stopProfiling, usePreview } from "../state/preview";
+import {
+  cancelPreview,
+  loadMoreRows,
+  profileWholeData,
+  refreshPreview,
+  stopProfiling,
+  usePreview,
+} from "../state/preview";
 import { attempt, showDialog } from "../state/shell";
 import { Button, EmptyState, FailureReport, Spinner } from "../ui/basics";
 import { counted } from "../ui/format";
@@ -27,7 +34,8 @@ function Conversions({ kind }: { kind: string }): ReactNode {
 
 function SingleValue({ preview, query }: { preview: Preview; query: Query }): ReactNode {
   const readOnly = useDocument((state) => state.draft.read_only);
-  const cell = useCall("cell", { id: preview.id, row: 0, column: 0 }).reply?.cell ?? preview.first_tile[0]?.[0] ?? "";
+  const cell =
+    useCall("cell", { id: preview.id, row: 0, column: 0 }).reply?.cell ?? preview.first_tile[0]?.[0] ?? "";
   const current = preview.kind === "null" ? "" : shown(cell);
   return (
     <section className="single-value" aria-label="Value">
@@ -35,7 +43,11 @@ function SingleValue({ preview, query }: { preview: Preview; query: Query }): Re
       <pre>{shown(cell)}</pre>
       <div className="actions">
         {query.kind === "parameter" && !isNested(preview.kind) ? (
-          <Button icon={Pencil} disabled={readOnly} onClick={() => showDialog(<ParameterDialog query={query} current={current} />)}>
+          <Button
+            icon={Pencil}
+            disabled={readOnly}
+            onClick={() => showDialog(<ParameterDialog query={query} current={current} />)}
+          >
             Edit parameter
           </Button>
         ) : (
@@ -47,10 +59,13 @@ function SingleValue({ preview, query }: { preview: Preview; query: Query }): Re
 }
 
 function Rows({ preview, profiled }: { preview: Preview; profiled: boolean }): ReactNode {
-  const { request, phase, profiles, selectedColumns } = usePreview();
-  const [opened, setOpened] = useState<CellPlace | null>(null);
+  const { request, phase, serial, profiles, selectedColumns } = usePreview();
+  const [last, setLast] = useState<{ serial: number; place: CellPlace | null }>();
+  const opened = last?.serial === serial ? last.place : null;
+  const setOpened = (place: CellPlace | null) => setLast({ serial, place });
   const withProfile = profiled && preview.kind === "table";
-  const wholeData = (index: number) => (Array.isArray(profiles) && profiles.length === preview.columns.length ? profiles[index] : undefined);
+  const wholeData = (index: number) =>
+    Array.isArray(profiles) && profiles.length === preview.columns.length ? profiles[index] : undefined;
   return (
     <>
       {preview.losses.map((loss) => (
@@ -67,45 +82,78 @@ function Rows({ preview, profiled }: { preview: Preview; profiled: boolean }): R
         </div>
       )}
       <Grid
-        key={String(withProfile)}
         label="Preview"
+        subject={serial}
         preview={preview}
         selected={selectedColumns}
         headerHeight={withProfile ? 132 : 32}
-        header={(column, index) => <ColumnHeader column={column} profile={withProfile ? (wholeData(index) ?? column.profile) : undefined} />}
+        header={(column, index) => (
+          <ColumnHeader
+            column={column}
+            profile={withProfile ? (wholeData(index) ?? column.profile) : undefined}
+          />
+        )}
         onHeaderKey={onHeaderKey}
-        onCell={(place, cell, asked) => (asked || opened || isNested(kindOf(cell)) || kindOf(cell) === "error") && setOpened(place)}
+        onCell={(place, cell, asked) =>
+          (asked || opened || isNested(kindOf(cell)) || kindOf(cell) === "error") && setOpened(place)
+        }
         onEnd={loadMoreRows}
       />
       {preview.rows === 0 && <p className="no-rows">This {preview.kind} is empty.</p>}
       {opened && request && phase === "ready" && (
-        <CellDetails key={JSON.stringify(opened)} request={request} start={{ ...opened, parent: preview }} onClose={() => setOpened(null)} />
+        <CellDetails
+          key={JSON.stringify(opened)}
+          request={request}
+          start={{ ...opened, parent: preview }}
+          onClose={() => setOpened(null)}
+        />
       )}
     </>
   );
 }
 
-function StatusBar({ profiled, onProfiled }: { profiled: boolean; onProfiled: (on: boolean) => void }): ReactNode {
+function StatusBar({
+  profiled,
+  onProfiled,
+}: {
+  profiled: boolean;
+  onProfiled: (on: boolean) => void;
+}): ReactNode {
   const { phase, preview, profiles } = usePreview();
   const table = preview?.kind === "table" ? preview : null;
   const first = Array.isArray(profiles) ? profiles[0] : undefined;
-  const rows = preview && hasRows(preview) && `${preview.complete ? "" : "first "}${counted(preview.rows, "row")}`;
+  const rows =
+    preview && hasRows(preview) && `${preview.complete ? "" : "first "}${counted(preview.rows, "row")}`;
   return (
     <footer className="status-bar">
-      <span role="status">{[table && counted(table.columns.length, "column"), rows].filter(Boolean).join(", ")}</span>
+      <span role="status">
+        {[table && counted(table.columns.length, "column"), rows].filter(Boolean).join(", ")}
+      </span>
       {table && profiled && profiles === "loading" && (
         <span>
           <Spinner /> Profiling the whole data
         </span>
       )}
-      {profiled && first && <span>Profiles of all {counted(first.valid + first.errors + first.empty, "row")}</span>}
+      {profiled && first && (
+        <span>Profiles of all {counted(first.valid + first.errors + first.empty, "row")}</span>
+      )}
       {table && profiled && (
-        <button type="button" className="link" disabled={phase !== "ready"} onClick={() => attempt(profiles ? stopProfiling : profileWholeData)}>
+        <button
+          type="button"
+          className="link"
+          disabled={phase !== "ready"}
+          onClick={() => attempt(profiles ? stopProfiling : profileWholeData)}
+        >
           {profiles === "loading" ? "Cancel" : profiles ? "Profile the preview" : "Profile the whole data"}
         </button>
       )}
       {table && (
-        <Button look="quiet" icon={ChartNoAxesColumn} aria-pressed={profiled} onClick={() => onProfiled(!profiled)}>
+        <Button
+          look="quiet"
+          icon={ChartNoAxesColumn}
+          aria-pressed={profiled}
+          onClick={() => onProfiled(!profiled)}
+        >
           Column profiles
         </Button>
       )}
@@ -125,13 +173,20 @@ export function PreviewPane({ query }: { query: Query }): ReactNode {
   return (
     <>
       <section className="preview" aria-label="Result" aria-busy={phase === "loading"}>
-        {preview && (hasRows(preview) ? <Rows key={serial} preview={preview} profiled={profiled} /> : <SingleValue key={serial} preview={preview} query={query} />)}
+        {preview &&
+          (hasRows(preview) ? (
+            <Rows preview={preview} profiled={profiled} />
+          ) : (
+            <SingleValue key={serial} preview={preview} query={query} />
+          ))}
         {phase === "failed" && (
           <FailureReport failure={failure}>
             <div className="actions">
-              {fault?.query && fault.step && (fault.query !== request?.query || fault.step !== request.step) && (
-                <Button onClick={() => select(fault)}>Go to the error</Button>
-              )}
+              {fault?.query &&
+                fault.step &&
+                (fault.query !== request?.query || fault.step !== request.step) && (
+                  <Button onClick={() => select(fault)}>Go to the error</Button>
+                )}
               {retry}
             </div>
           </FailureReport>

@@ -1,8 +1,8 @@
 import { Copy, Database, Link, SlidersHorizontal, SquareFunction, Table2, Trash2 } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Edit, Outline, Query } from "../api";
-import { formula, queryName } from "../m/code";
-import { destinationOf, ownTargets } from "../m/destination";
+import { formula, queryName, texts } from "../m/code";
+import { attributesOf, destinationOf, ownTargets } from "../m/destination";
 import { sourceQuery } from "../m/sources";
 import { addQuery, edit, select, useDocument } from "../state/document";
 import type { MenuItems } from "../state/shell";
@@ -18,11 +18,31 @@ const groups = [
 function actionsFor(query: Query, outline: Outline): MenuItems {
   const { name } = query;
   const role = query.staged ? "staged" : "helper";
-  const deletions = [name, ...ownTargets(query, outline)].map((each): Edit => ({ verb: "delete_query", query: each }));
+  const skipped = attributesOf(query).PreviewOnlySteps;
+  const deletions = [name, ...ownTargets(query, outline)].map((each): Edit => ({
+    verb: "delete_query",
+    query: each,
+  }));
   return [
-    { label: "Duplicate", icon: Copy, run: () => addQuery({ verb: "add_query", name, code: formula(query.code), role }) },
-    { label: "Reference", icon: Link, run: () => addQuery({ verb: "add_query", name, code: sourceQuery(queryName(name)), role }) },
-    { label: "Enable staging", checked: query.staged, run: () => edit([{ verb: "set_staging", query: name, staged: !query.staged }]) },
+    {
+      label: "Duplicate",
+      icon: Copy,
+      run: () =>
+        addQuery(
+          { verb: "add_query", name, code: formula(query.code), role },
+          { verb: "set_attribute", name: "PreviewOnlySteps", code: skipped ? texts(skipped) : [] },
+        ),
+    },
+    {
+      label: "Reference",
+      icon: Link,
+      run: () => addQuery({ verb: "add_query", name, code: sourceQuery(queryName(name)), role }),
+    },
+    {
+      label: "Enable staging",
+      checked: query.staged,
+      run: () => edit([{ verb: "set_staging", query: name, staged: !query.staged }]),
+    },
     null,
     { label: "Delete", icon: Trash2, keys: "Delete", run: () => edit(deletions) },
   ];
@@ -54,7 +74,11 @@ export function Queries({ outline }: { outline: Outline }): ReactNode {
           readOnly={draft.read_only}
           onSelect={(query) => query === selected || select({ query })}
           onRename={(query, name) => edit([{ verb: "rename_query", query, name }], () => ({ query: name }))}
-          actions={(name) => outline.queries.filter((query) => query.name === name).flatMap((query) => actionsFor(query, outline))}
+          actions={(name) =>
+            outline.queries
+              .filter((query) => query.name === name)
+              .flatMap((query) => actionsFor(query, outline))
+          }
         />
       )}
     </aside>

@@ -1,5 +1,25 @@
 // The pane on the right: a query's applied steps, and where a run writes it.
-import { ArrowDown, ArrowDownAZ, ArrowUp, CircleAlert, Columns3, Database, Dot, Eye, Funnel, Group, ListPlus, type LucideIcon, Merge, Plus, Replace, Rows3, Shapes, Trash2, UnfoldHorizontal } from "lucide-react";
+import {
+  ArrowDown,
+  ArrowDownAZ,
+  ArrowUp,
+  CircleAlert,
+  Columns3,
+  Code,
+  Database,
+  Eye,
+  Funnel,
+  Group,
+  ListPlus,
+  type LucideIcon,
+  Merge,
+  Plus,
+  Replace,
+  Rows3,
+  Shapes,
+  Trash2,
+  UnfoldHorizontal,
+} from "lucide-react";
 import type { ReactNode } from "react";
 import type { Outline, Query } from "../api";
 import { DestinationDialog } from "../dialogs/destination";
@@ -22,7 +42,7 @@ const stepIcons: [RegExp, LucideIcon][] = [
   [/^Table\.(\w*Join|Combine)/, Merge],
   [/^Table\.(Replace|Fill)/, Replace],
   [/^Table\.\w*Column/, Columns3],
-  [/^Table\./, Rows3],
+  [/^(Table\.|#table)/, Rows3],
   [/^\w+\.(Files|Contents|Document|Workbook|Database|DataLake|Feed)/, Database],
 ];
 
@@ -34,16 +54,41 @@ function actionsFor(query: Query, step: string): MenuItems {
   const toggled = skipped.includes(step) ? skipped.filter((name) => name !== step) : [...skipped, step];
   return [
     { label: "Insert step after", icon: Plus, run: () => addStep({ name: "Custom", code: m`${previous}` }) },
-    { label: "Move up", icon: ArrowUp, keys: "Alt+Up", disabled: before === undefined, run: () => moveDown(before) },
-    { label: "Move down", icon: ArrowDown, keys: "Alt+Down", disabled: after === undefined, run: () => moveDown() },
+    {
+      label: "Move up",
+      icon: ArrowUp,
+      keys: "Alt+Up",
+      disabled: before === undefined,
+      run: () => moveDown(before),
+    },
+    {
+      label: "Move down",
+      icon: ArrowDown,
+      keys: "Alt+Down",
+      disabled: after === undefined,
+      run: () => moveDown(),
+    },
     {
       label: "Enable only in previews",
       checked: skipped.includes(step),
       disabled: at === 0,
-      run: () => edit([{ verb: "set_attribute", query: query.name, name: "PreviewOnlySteps", code: toggled.length > 0 ? texts(toggled) : [] }]),
+      run: () =>
+        edit([
+          {
+            verb: "set_attribute",
+            query: query.name,
+            name: "PreviewOnlySteps",
+            code: toggled.length > 0 ? texts(toggled) : [],
+          },
+        ]),
     },
     null,
-    { label: "Delete", icon: Trash2, keys: "Delete", run: () => edit([{ verb: "delete_step", query: query.name, step }], () => ({ step: before ?? after })) },
+    {
+      label: "Delete",
+      icon: Trash2,
+      keys: "Delete",
+      run: () => edit([{ verb: "delete_step", query: query.name, step }], () => ({ step: before ?? after })),
+    },
   ];
 }
 
@@ -55,11 +100,19 @@ function Output({ query, outline }: { query: Query; outline: Outline }): ReactNo
     <section className="output" aria-label="Data destination">
       <h2>Data destination</h2>
       {destination ? (
-        <button type="button" className="destination" title="Edit the destination" disabled={readOnly} onClick={open}>
+        <button
+          type="button"
+          className="destination"
+          title="Edit the destination"
+          disabled={readOnly}
+          onClick={open}
+        >
           <Database />
           <span>
             <strong>{destination.name}</strong>
-            <small>{[destination.append ? "Append" : "Replace", destination.lakehouse].filter(Boolean).join(" · ")}</small>
+            <small>
+              {[destination.append ? "Append" : "Replace", destination.lakehouse].filter(Boolean).join(" · ")}
+            </small>
           </span>
         </button>
       ) : (
@@ -69,7 +122,13 @@ function Output({ query, outline }: { query: Query; outline: Outline }): ReactNo
       )}
       <CheckField
         label="Enable staging"
-        hint={destination ? undefined : query.output ? "A run writes it to the workspace." : "A run does not write it."}
+        hint={
+          destination
+            ? undefined
+            : query.output
+              ? "A run writes it to the workspace."
+              : "A run does not write it."
+        }
         disabled={readOnly}
         value={query.staged}
         onChange={(staged) => attempt(() => edit([{ verb: "set_staging", query: query.name, staged }]))}
@@ -87,7 +146,7 @@ export function QuerySettings({ query, outline }: { query: Query; outline: Outli
     const failed = fault?.query === query.name && fault.step === name;
     return {
       name,
-      icon: failed ? CircleAlert : (stepIcons.find(([pattern]) => pattern.test(code))?.[1] ?? Dot),
+      icon: failed ? CircleAlert : (stepIcons.find(([pattern]) => pattern.test(code))?.[1] ?? Code),
       tone: failed ? "failed" : index > at ? "muted" : "",
       badge: skipped.includes(name) ? { icon: Eye, label: "Only in previews: a run skips it" } : undefined,
     };
@@ -101,7 +160,9 @@ export function QuerySettings({ query, outline }: { query: Query; outline: Outli
         selected={selected}
         readOnly={draft.read_only}
         onSelect={(step) => select({ query: query.name, step })}
-        onRename={(step, name) => edit([{ verb: "rename_step", query: query.name, step, name }], () => ({ step: name }))}
+        onRename={(step, name) =>
+          edit([{ verb: "rename_step", query: query.name, step, name }], () => ({ step: name }))
+        }
         actions={(step) => actionsFor(query, step)}
       />
       {query.kind === "query" && <Output query={query} outline={outline} />}

@@ -1,4 +1,19 @@
-import { Code, Columns3, Database, File, FilePlus, Files, Folder, ListPlus, Merge, Plug, RefreshCw, Rows3, SlidersHorizontal, WandSparkles } from "lucide-react";
+import {
+  Code,
+  Columns3,
+  Database,
+  File,
+  FilePlus,
+  Files,
+  Folder,
+  ListPlus,
+  Merge,
+  Plug,
+  RefreshCw,
+  Rows3,
+  SlidersHorizontal,
+  WandSparkles,
+} from "lucide-react";
 import type { ReactNode } from "react";
 import { AdvancedEditorDialog, ParameterDialog } from "../dialogs/query";
 import { ConnectionDialog, FolderDialog } from "../dialogs/sources";
@@ -13,7 +28,8 @@ import { MenuButton } from "../ui/Menu";
 import { addColumnMenu, columnsMenu, combineMenu, rowsMenu, transformMenu } from "./commands";
 
 export function getDataMenu(): MenuItem[] {
-  const blank = () => addQuery({ verb: "add_query", name: "Query", code: sourceQuery(m`""`), role: "staged" });
+  const blank = () =>
+    addQuery({ verb: "add_query", name: "Query", code: sourceQuery(m`""`), role: "staged" });
   return [
     { label: "Combine files…", icon: Files, run: () => showDialog(<SurveyDialog isFile={false} />) },
     { label: "File…", icon: File, run: () => showDialog(<SurveyDialog isFile />) },
@@ -36,7 +52,12 @@ export function Toolbar(): ReactNode {
       <MenuButton label="Add column" icon={ListPlus} items={addColumnMenu} />
       <MenuButton label="Combine" icon={Merge} items={combineMenu} />
       <hr />
-      <Button look="quiet" icon={Code} disabled={!query} onClick={() => query && showDialog(<AdvancedEditorDialog query={query} />)}>
+      <Button
+        look="quiet"
+        icon={Code}
+        disabled={!query}
+        onClick={() => query && showDialog(<AdvancedEditorDialog query={query} />)}
+      >
         Advanced editor
       </Button>
       <Button look="quiet" icon={RefreshCw} disabled={!query} onClick={() => attempt(refreshPreview)}>

@@ -1,4 +1,22 @@
-import { Asterisk, Binary, Braces, Calendar, CalendarClock, CaseSensitive, Clock, DecimalsArrowRight, DollarSign, Globe, Hash, List, type LucideIcon, Percent, Table2, Timer, ToggleLeft } from "lucide-react";
+import {
+  Asterisk,
+  Binary,
+  Braces,
+  Calendar,
+  CalendarClock,
+  CaseSensitive,
+  Clock,
+  DecimalsArrowRight,
+  DollarSign,
+  Globe,
+  Hash,
+  List,
+  type LucideIcon,
+  Percent,
+  Table2,
+  Timer,
+  ToggleLeft,
+} from "lucide-react";
 
 const icons: Partial<Record<string, LucideIcon>> = {
   text: CaseSensitive,

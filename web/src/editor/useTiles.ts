@@ -5,13 +5,23 @@ import { attempt } from "../state/shell";
 const keptTiles = 200;
 
 /** Fetches the cells from `first` to `last`, a tile at a time. Those that have not arrived are undefined. */
-export function useTiles(preview: Preview, first: CellPlace, last: CellPlace): (row: number, column: number) => Cell | undefined {
+export function useTiles(
+  preview: Preview,
+  first: CellPlace,
+  last: CellPlace,
+): (row: number, column: number) => Cell | undefined {
   const { id, tile_rows: height, tile_columns: width } = preview;
   const tiles = useMemo(() => new Map<string, Tile | null>([["0,0", preview.first_tile]]), [preview]);
   const [, redraw] = useReducer((count: number) => count + 1, 0);
   const start = (index: number, size: number) => Math.max(index - (index % size), 0);
-  const [top, bottom] = [start(first.row - height / 2, height), Math.min(start(last.row + height / 2, height), preview.rows - 1)];
-  const [left, right] = [start(first.column - 2, width), start(Math.min(last.column + 2, preview.columns.length - 1), width)];
+  const [top, bottom] = [
+    start(first.row - height / 2, height),
+    Math.min(start(last.row + height / 2, height), preview.rows - 1),
+  ];
+  const [left, right] = [
+    start(first.column - 2, width),
+    start(Math.min(last.column + 2, preview.columns.length - 1), width),
+  ];
 
   useEffect(() => {
     if (tiles.size > keptTiles) tiles.clear();
@@ -28,5 +38,6 @@ export function useTiles(preview: Preview, first: CellPlace, last: CellPlace): (
     }
   }, [tiles, id, height, width, top, bottom, left, right]);
 
-  return (row, column) => tiles.get(`${start(row, height)},${start(column, width)}`)?.[column % width]?.[row % height];
+  return (row, column) =>
+    tiles.get(`${start(row, height)},${start(column, width)}`)?.[column % width]?.[row % height];
 }

@@ -1,5 +1,10 @@
 // Completion, signatures and marked errors in the M editor, from the server's registry and parser.
-import { autocompletion, type Completion, type CompletionContext, type CompletionResult } from "@codemirror/autocomplete";
+import {
+  autocompletion,
+  type Completion,
+  type CompletionContext,
+  type CompletionResult,
+} from "@codemirror/autocomplete";
 import { syntaxTree } from "@codemirror/language";
 import { type Diagnostic, linter } from "@codemirror/lint";
 import type { EditorState, Extension } from "@codemirror/state";
@@ -27,8 +32,13 @@ function element(tag: string, className: string, ...children: (Node | string)[])
 
 function describe({ name, signature, summary }: LibraryName, argument = -1): HTMLElement {
   const pieces = (signature || name).split(/(\(|, |\).*)/);
-  const marked = pieces.map((piece, index) => (index === 2 + 2 * argument && argument >= 0 ? element("b", "", piece) : piece));
-  return element("div", "signature", element("code", "", ...marked), element("p", "", summary));
+  const marked = pieces.map((piece, index) =>
+    index === 2 + 2 * argument && argument >= 0 ? element("b", "", piece) : piece,
+  );
+  const words = summary
+    .split("`")
+    .map((piece, index) => (index % 2 === 1 ? element("code", "", piece) : piece));
+  return element("div", "signature", element("code", "", ...marked), element("p", "", ...words));
 }
 
 function complete(context: CompletionContext, scope: Scope): CompletionResult | null {
@@ -36,7 +46,11 @@ function complete(context: CompletionContext, scope: Scope): CompletionResult | 
   const field = context.matchBefore(/\[[\p{L}\p{N}_. ]*/u);
   if (field) {
     const close = context.state.sliceDoc(context.pos, context.pos + 1) === "]" ? "" : "]";
-    const options = scope.columns.map((column) => ({ label: column.name, apply: column.field + close, type: "property" }));
+    const options = scope.columns.map((column) => ({
+      label: column.name,
+      apply: column.field + close,
+      type: "property",
+    }));
     return { from: field.from + 1, options };
   }
   const word = context.matchBefore(/(?<![\p{N}.])[#\p{L}_][\p{L}\p{N}_.]*/u);
@@ -44,7 +58,13 @@ function complete(context: CompletionContext, scope: Scope): CompletionResult | 
   const options: Completion[] = [
     ...scope.names.map((each) => ({ label: each.name, apply: each.identifier, type: "variable", boost: 2 })),
     ...[...keywords, "true", "false", "null"].map((label) => ({ label, type: "keyword", boost: 1 })),
-    ...library.values().map((entry) => ({ label: entry.name, type: entry.signature ? "function" : "constant", info: () => describe(entry) })),
+    ...library
+      .values()
+      .map((entry) => ({
+        label: entry.name,
+        type: entry.signature ? "function" : "constant",
+        info: () => describe(entry),
+      })),
   ];
   return { from: word?.from ?? context.pos, options, validFor: /^[#\p{L}\p{N}_.]*$/u };
 }
@@ -60,7 +80,8 @@ function signatureAt(state: EditorState): Tooltip | null {
       if (token.type.isTop || token.to > cursor) return;
       const text = state.sliceDoc(token.from, token.to);
       const innermost = open.at(-1);
-      if (/^[([{]$/.test(text)) open.push({ callee: text === "(" ? library.get(before) : undefined, argument: 0 });
+      if (/^[([{]$/.test(text))
+        open.push({ callee: text === "(" ? library.get(before) : undefined, argument: 0 });
       else if (/^[)\]}]$/.test(text)) open.pop();
       else if (text === "," && innermost) innermost.argument++;
       before = text;
@@ -83,7 +104,12 @@ async function findProblems({ doc }: EditorState, scope: Scope): Promise<Diagnos
     const { from, text } = doc.line(Math.min(line, doc.lines));
     // The server counts characters, and the editor UTF-16 units.
     const offset = (characters: number) => from + [...text].slice(0, characters).join("").length;
-    return { message, severity: "error", from: offset(column - 1), to: offset(column - 1 + Math.max(length, 1)) };
+    return {
+      message,
+      severity: "error",
+      from: offset(column - 1),
+      to: offset(column - 1 + Math.max(length, 1)),
+    };
   });
 }
 

@@ -32,7 +32,8 @@ export interface Destination {
   mappings: Mapping[] | null;
 }
 
-export const attributesOf = (query: Query): Attributes => (JSON.parse(query.attributes) as Attributes | null) ?? {};
+export const attributesOf = (query: Query): Attributes =>
+  (JSON.parse(query.attributes) as Attributes | null) ?? {};
 
 export function destinationOf(query: Query, outline: Outline): Destination | null {
   const { DataDestinations, BindToDefaultDestination } = attributesOf(query);
@@ -57,14 +58,18 @@ export function destinationOf(query: Query, outline: Outline): Destination | nul
 const isId = (name: string): boolean => /^(\.|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})$/i.test(name);
 
 function targetCode({ kind, workspace, lakehouse, name }: Destination): Code {
-  const key = (item: string, id: string) => m`{[${syntax(item + (isId(id) ? "Id" : "Name"))} = ${text(id)}]}[Data]`;
+  const key = (item: string, id: string) =>
+    m`{[${syntax(item + (isId(id) ? "Id" : "Name"))} = ${text(id)}]}[Data]`;
   return steps(
     ["Pattern", m`Lakehouse.Contents([CreateNavigationProperties = false, EnableFolding = false])`],
     ["Navigation_1", m`Pattern${key("workspace", workspace)}`],
     ["Navigation_2", m`Navigation_1${key("lakehouse", lakehouse)}`],
     kind === "table"
       ? ["TableNavigation", m`Navigation_2{[Id = ${text(name)}, ItemKind = "Table"]}?[Data]?`]
-      : ["FileNavigation", m`Navigation_2{[Id = "Files", ItemKind = "Folder"]}[Data]{[Name = ${text(name)}]}?[Content]?`],
+      : [
+          "FileNavigation",
+          m`Navigation_2{[Id = "Files", ItemKind = "Folder"]}[Data]{[Name = ${text(name)}]}?[Content]?`,
+        ],
   );
 }
 
@@ -75,7 +80,8 @@ function attributeCode(query: Query, target: string, { kind, append, mappings }:
   const format = isFile ? before?.Settings?.TypeSettings?.TransformationQueryName : undefined;
   const type = m`TypeSettings = [Kind = ${text(isFile ? "File" : "Table")}${format ? m`, TransformationQueryName = ${text(format)}` : []}]`;
   const mapped = mappings?.map(
-    (each) => m`[SourceColumnName = ${text(each.SourceColumnName)}, DestinationColumnName = ${text(each.DestinationColumnName)}]`,
+    (each) =>
+      m`[SourceColumnName = ${text(each.SourceColumnName)}, DestinationColumnName = ${text(each.DestinationColumnName)}]`,
   );
   const dynamic = syntax(String(!append && (before?.Settings?.DynamicSchema ?? true)));
   const settings = mapped
@@ -92,7 +98,9 @@ export function ownTargets(query: Query, outline: Outline): string[] {
       each.Settings?.TypeSettings?.TransformationQueryName,
     ]);
   const shared = outline.queries.filter((each) => each !== query).flatMap(targets);
-  return outline.queries.map((each) => each.name).filter((name) => targets(query).includes(name) && !shared.includes(name));
+  return outline.queries
+    .map((each) => each.name)
+    .filter((name) => targets(query).includes(name) && !shared.includes(name));
 }
 
 export function removeDestination(query: Query, outline: Outline): Edit[] {
@@ -106,7 +114,8 @@ export function removeDestination(query: Query, outline: Outline): Edit[] {
 /** Rewrites the place, or the way of writing, only if that has changed. */
 export function setDestination(query: Query, outline: Outline, wanted: Destination): Edit[] {
   const before = destinationOf(query, outline);
-  const same = (...fields: (keyof Destination)[]) => fields.every((name) => JSON.stringify(before?.[name]) === JSON.stringify(wanted[name]));
+  const same = (...fields: (keyof Destination)[]) =>
+    fields.every((name) => JSON.stringify(before?.[name]) === JSON.stringify(wanted[name]));
   const old = attributesOf(query).DataDestinations?.[0]?.Definition?.QueryName;
   let target = old;
   const edits: Edit[] = [];
@@ -114,12 +123,20 @@ export function setDestination(query: Query, outline: Outline, wanted: Destinati
     if (target !== undefined && ownTargets(query, outline).includes(target)) {
       edits.push({ verb: "set_query", query: target, code: targetCode(wanted) });
     } else {
-      target = unusedName(`${query.name}_DataDestination`, outline.queries.map((each) => each.name));
+      target = unusedName(
+        `${query.name}_DataDestination`,
+        outline.queries.map((each) => each.name),
+      );
       edits.push({ verb: "add_query", name: target, code: targetCode(wanted), role: "destination" });
     }
   }
   if (target !== undefined && (target !== old || !same("kind", "append", "mappings"))) {
-    edits.push({ verb: "set_attribute", query: query.name, name: "DataDestinations", code: attributeCode(query, target, wanted) });
+    edits.push({
+      verb: "set_attribute",
+      query: query.name,
+      name: "DataDestinations",
+      code: attributeCode(query, target, wanted),
+    });
   }
   return edits;
 }

@@ -3,7 +3,9 @@ import { HighlightStyle, StreamLanguage, syntaxHighlighting } from "@codemirror/
 import { tags } from "@lezer/highlight";
 
 export const keywords =
-  "and as catch each else error if in is let meta not nullable optional or otherwise section shared then try type".split(" ");
+  "and as catch each else error if in is let meta not nullable optional or otherwise section shared then try type".split(
+    " ",
+  );
 
 interface Inside {
   closer: RegExp | null;
@@ -18,7 +20,10 @@ const language = StreamLanguage.define<Inside>({
       if (stream.match(/^\/\/.*/)) return "comment";
       if (stream.match("/*")) Object.assign(inside, { closer: /^.*?\*\//, token: "comment" });
       else if (stream.match(/^#?"/)) {
-        Object.assign(inside, { closer: /^(?:[^"]|"")*"(?!")/, token: stream.current() === '"' ? "string" : "variableName" });
+        Object.assign(inside, {
+          closer: /^(?:[^"]|"")*"(?!")/,
+          token: stream.current() === '"' ? "string" : "variableName",
+        });
       }
     }
     if (inside.closer) {

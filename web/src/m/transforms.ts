@@ -1,5 +1,19 @@
 // The step that each click writes, named and spelt as Power Query Online does it.
-import { type Code, field, fieldName, joined, list, m, previous, queryName, syntax, text, texts, unusedName, value } from "./code";
+import {
+  type Code,
+  field,
+  fieldName,
+  joined,
+  list,
+  m,
+  previous,
+  queryName,
+  syntax,
+  text,
+  texts,
+  unusedName,
+  value,
+} from "./code";
 
 export interface NewStep {
   name: string;
@@ -10,14 +24,20 @@ function step(name: string, callee: string, ...rest: Code[]): NewStep {
   return { name, code: m`${syntax(callee)}(${joined([previous, ...rest])})` };
 }
 
-const pairs = (columns: string[], second: Code): Code => list(columns.map((column) => list([text(column), second])));
+const pairs = (columns: string[], second: Code): Code =>
+  list(columns.map((column) => list([text(column), second])));
 const ifAny = (columns: string[]): Code[] => (columns.length > 0 ? [texts(columns)] : []);
 
-export const chooseColumns = (columns: string[]): NewStep => step("Removed other columns", "Table.SelectColumns", texts(columns));
-export const removeColumns = (columns: string[]): NewStep => step("Removed columns", "Table.RemoveColumns", texts(columns));
-export const reorderColumns = (columns: string[]): NewStep => step("Reordered columns", "Table.ReorderColumns", texts(columns));
-export const renameColumn = (from: string, to: string): NewStep => step("Renamed columns", "Table.RenameColumns", list([texts([from, to])]));
-export const duplicateColumn = (from: string, to: string): NewStep => step("Duplicated column", "Table.DuplicateColumn", text(from), text(to));
+export const chooseColumns = (columns: string[]): NewStep =>
+  step("Removed other columns", "Table.SelectColumns", texts(columns));
+export const removeColumns = (columns: string[]): NewStep =>
+  step("Removed columns", "Table.RemoveColumns", texts(columns));
+export const reorderColumns = (columns: string[]): NewStep =>
+  step("Reordered columns", "Table.ReorderColumns", texts(columns));
+export const renameColumn = (from: string, to: string): NewStep =>
+  step("Renamed columns", "Table.RenameColumns", list([texts([from, to])]));
+export const duplicateColumn = (from: string, to: string): NewStep =>
+  step("Duplicated column", "Table.DuplicateColumn", text(from), text(to));
 
 export function changeType(columns: string[], type: string, locale?: string): NewStep {
   const types = pairs(columns, syntax(type));
@@ -27,12 +47,18 @@ export function changeType(columns: string[], type: string, locale?: string): Ne
 }
 
 export const filterRows = (test: Code): NewStep => step("Filtered rows", "Table.SelectRows", m`each ${test}`);
-export const keepTopRows = (count: string): NewStep => step("Kept top rows", "Table.FirstN", value(count, "number"));
-export const removeTopRows = (count: string): NewStep => step("Removed top rows", "Table.Skip", value(count, "number"));
-export const removeDuplicates = (columns: string[]): NewStep => step("Removed duplicates", "Table.Distinct", ...ifAny(columns));
-export const removeErrors = (columns: string[]): NewStep => step("Removed errors", "Table.RemoveRowsWithErrors", ...ifAny(columns));
-export const keepErrors = (columns: string[]): NewStep => step("Kept errors", "Table.SelectRowsWithErrors", ...ifAny(columns));
-export const promoteHeaders = (): NewStep => step("Promoted headers", "Table.PromoteHeaders", m`[PromoteAllScalars = true]`);
+export const keepTopRows = (count: string): NewStep =>
+  step("Kept top rows", "Table.FirstN", value(count, "number"));
+export const removeTopRows = (count: string): NewStep =>
+  step("Removed top rows", "Table.Skip", value(count, "number"));
+export const removeDuplicates = (columns: string[]): NewStep =>
+  step("Removed duplicates", "Table.Distinct", ...ifAny(columns));
+export const removeErrors = (columns: string[]): NewStep =>
+  step("Removed errors", "Table.RemoveRowsWithErrors", ...ifAny(columns));
+export const keepErrors = (columns: string[]): NewStep =>
+  step("Kept errors", "Table.SelectRowsWithErrors", ...ifAny(columns));
+export const promoteHeaders = (): NewStep =>
+  step("Promoted headers", "Table.PromoteHeaders", m`[PromoteAllScalars = true]`);
 export const fillDown = (columns: string[]): NewStep => step("Filled down", "Table.FillDown", texts(columns));
 export const fillUp = (columns: string[]): NewStep => step("Filled up", "Table.FillUp", texts(columns));
 
@@ -41,7 +67,11 @@ export interface SortKey {
   order: string;
 }
 export function sortRows(keys: SortKey[]): NewStep {
-  return step("Sorted rows", "Table.Sort", list(keys.map((key) => list([text(key.column), syntax(key.order)]))));
+  return step(
+    "Sorted rows",
+    "Table.Sort",
+    list(keys.map((key) => list([text(key.column), syntax(key.order)]))),
+  );
 }
 
 export function replaceValues(columns: string[], from: Code, to: Code, wholeCell: boolean): NewStep {
@@ -49,7 +79,8 @@ export function replaceValues(columns: string[], from: Code, to: Code, wholeCell
   return step("Replaced value", "Table.ReplaceValue", from, to, replacer, texts(columns));
 }
 
-export const replaceErrors = (columns: string[], to: Code): NewStep => step("Replaced errors", "Table.ReplaceErrorValues", pairs(columns, to));
+export const replaceErrors = (columns: string[], to: Code): NewStep =>
+  step("Replaced errors", "Table.ReplaceErrorValues", pairs(columns, to));
 
 export function formatText(name: string, callee: string, columns: string[]): NewStep {
   return step(name, "Table.TransformColumns", pairs(columns, m`${syntax(callee)}, type nullable text`));
@@ -78,7 +109,9 @@ export function splitColumn(split: Split, taken: string[]): NewStep {
     const lists = m`Table.TransformColumns(${previous}, ${pairs([column], splitter)})`;
     return { name, code: m`Table.ExpandListColumn(${lists}, ${text(column)})` };
   }
-  const names = Array.from({ length: at === "each" ? split.count : 2 }, (_, index) => unusedName(`${column}.${index + 1}`, taken));
+  const names = Array.from({ length: at === "each" ? split.count : 2 }, (_, index) =>
+    unusedName(`${column}.${index + 1}`, taken),
+  );
   const extras = at === "each" && split.strict ? [m`null`, m`ExtraValues.Error`] : [];
   return step(name, "Table.SplitColumn", text(column), splitter, texts(names), ...extras);
 }
@@ -94,8 +127,17 @@ export function conditional(clauses: { test: Code; result: Code }[], otherwise: 
 }
 
 export function addIndex(column: string, start: string, increment: string): NewStep {
-  const type = syntax([start, increment].every((number) => Number.isInteger(Number(number))) ? "Int64.Type" : "type number");
-  return step("Added index", "Table.AddIndexColumn", text(column), value(start, "number"), value(increment, "number"), type);
+  const type = syntax(
+    [start, increment].every((number) => Number.isInteger(Number(number))) ? "Int64.Type" : "type number",
+  );
+  return step(
+    "Added index",
+    "Table.AddIndexColumn",
+    text(column),
+    value(start, "number"),
+    value(increment, "number"),
+    type,
+  );
 }
 
 export interface Aggregate {
@@ -107,9 +149,14 @@ export const wholeGroupOperations: Partial<Record<string, Code>> = {
   count: m`each Table.RowCount(_), Int64.Type`,
   all: m`each _, type table`,
 };
-export function groupRows(keys: string[], aggregates: Aggregate[], kindOf: (column: string) => string): NewStep {
+export function groupRows(
+  keys: string[],
+  aggregates: Aggregate[],
+  kindOf: (column: string) => string,
+): NewStep {
   const spelt = aggregates.map(({ name, operation, column }) => {
-    const kind = /Min|Max/.test(operation) || /date|time|duration/.test(kindOf(column)) ? kindOf(column) : "number";
+    const kind =
+      /Min|Max/.test(operation) || /date|time|duration/.test(kindOf(column)) ? kindOf(column) : "number";
     const ofColumn =
       operation === "distinct"
         ? m`each List.Count(List.Distinct(${field(column)})), Int64.Type`
@@ -119,9 +166,22 @@ export function groupRows(keys: string[], aggregates: Aggregate[], kindOf: (colu
   return step("Grouped rows", "Table.Group", texts(keys), list(spelt));
 }
 
-export function mergeQueries(other: string, keys: { left: string; right: string }[], kind: string, column: string): NewStep {
+export function mergeQueries(
+  other: string,
+  keys: { left: string; right: string }[],
+  kind: string,
+  column: string,
+): NewStep {
   const [left, right] = [texts(keys.map((key) => key.left)), texts(keys.map((key) => key.right))];
-  return step("Merged queries", "Table.NestedJoin", left, queryName(other), right, text(column), syntax(kind));
+  return step(
+    "Merged queries",
+    "Table.NestedJoin",
+    left,
+    queryName(other),
+    right,
+    text(column),
+    syntax(kind),
+  );
 }
 
 export function appendQueries(others: string[]): NewStep {
@@ -150,16 +210,37 @@ export function unpivot(name: string, columns: string[], keep: boolean, taken: s
 
 /** Into a row, by its position or by literals from the server; and then into a field. */
 export function drillDown(row: number | [string, string][] | null, name: string | null): NewStep {
-  const key = Array.isArray(row) ? m`[${joined(row.map(([column, literal]) => m`${fieldName(column)} = ${syntax(literal)}`))}]` : syntax(String(row));
-  return { name: "Navigation", code: [...previous, ...(row === null ? [] : list([key])), ...(name === null ? [] : field(name))] };
+  const key = Array.isArray(row)
+    ? m`[${joined(row.map(([column, literal]) => m`${fieldName(column)} = ${syntax(literal)}`))}]`
+    : syntax(String(row));
+  return {
+    name: "Navigation",
+    code: [...previous, ...(row === null ? [] : list([key])), ...(name === null ? [] : field(name))],
+  };
 }
 
 /** What turns a value of each kind into a table, by the label of its button. */
 export const conversions: Partial<Record<string, [string, NewStep][]>> = {
-  list: [["To table", step("Converted to table", "Table.FromList", m`Splitter.SplitByNothing(), null, null, ExtraValues.Error`)]],
+  list: [
+    [
+      "To table",
+      step(
+        "Converted to table",
+        "Table.FromList",
+        m`Splitter.SplitByNothing(), null, null, ExtraValues.Error`,
+      ),
+    ],
+  ],
   record: [["To table", step("Converted to table", "Record.ToTable")]],
   binary: [
-    ["Open as CSV", step("Imported CSV", "Csv.Document", m`[Delimiter = ",", Encoding = 65001, QuoteStyle = QuoteStyle.Csv]`)],
+    [
+      "Open as CSV",
+      step(
+        "Imported CSV",
+        "Csv.Document",
+        m`[Delimiter = ",", Encoding = 65001, QuoteStyle = QuoteStyle.Csv]`,
+      ),
+    ],
     ["Open as Excel", step("Imported Excel workbook", "Excel.Workbook", m`null, true`)],
     ["Open as JSON", step("Imported JSON", "Json.Document")],
     ["Open as Parquet", step("Imported Parquet", "Parquet.Document")],

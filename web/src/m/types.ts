@@ -18,7 +18,12 @@ export const columnTypes: ColumnType[] = [
   { label: "Percentage", code: "Percentage.Type", kind: "number", example: "0.25" },
   { label: "Date", code: "type date", kind: "date", example: "2026-01-31" },
   { label: "Date/Time", code: "type datetime", kind: "datetime", example: "2026-01-31T13:45:00" },
-  { label: "Date/Time/Zone", code: "type datetimezone", kind: "datetimezone", example: "2026-01-31T13:45:00+01:00" },
+  {
+    label: "Date/Time/Zone",
+    code: "type datetimezone",
+    kind: "datetimezone",
+    example: "2026-01-31T13:45:00+01:00",
+  },
   { label: "Time", code: "type time", kind: "time", example: "13:45:00" },
   { label: "Duration", code: "type duration", kind: "duration", example: "1.02:30:00" },
   { label: "True/False", code: "type logical", kind: "logical", example: "true" },

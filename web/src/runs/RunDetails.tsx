@@ -24,7 +24,8 @@ function Figures({ figures }: { figures: Record<string, string> }): ReactNode {
 function StepName({ place, run }: { place: StepLink; run: RunReport }): ReactNode {
   const outline = useDocument((state) => state.outline);
   const name = [place.query, place.step].filter(Boolean).join(" › ");
-  if (outline?.name !== run.dataflow || !outline.queries.some((query) => query.name === place.query)) return name;
+  if (outline?.name !== run.dataflow || !outline.queries.some((query) => query.name === place.query))
+    return name;
   const go = () => {
     select(place);
     useShell.setState({ view: "editor" });

@@ -15,7 +15,9 @@ const show = (shownId: string): void => useRun.setState({ shownId });
 export function Runs(): ReactNode {
   const { draft, outline } = useDocument();
   const shownId = useRun((state) => state.shownId);
-  const occasion = useRun(({ live }) => (live?.running ? live.queries.map((query) => query.name).join() : live?.report?.id));
+  const occasion = useRun(({ live }) =>
+    live?.running ? live.queries.map((query) => query.name).join() : live?.report?.id,
+  );
   const [ofAll, setOfAll] = useState(false);
   const history = useCall("runs", { draft }, occasion);
   const all = history.reply?.runs ?? [];
@@ -32,7 +34,9 @@ export function Runs(): ReactNode {
     document.getElementById(next.id)?.scrollIntoView({ block: "nearest" });
   }
 
-  const scope = all.some((run) => run.dataflow !== outline?.name) && <CheckField label="All dataflows" value={ofAll} onChange={setOfAll} />;
+  const scope = all.some((run) => run.dataflow !== outline?.name) && (
+    <CheckField label="All dataflows" value={ofAll} onChange={setOfAll} />
+  );
   if (!shown) {
     return (
       <main className="run-details">
@@ -60,9 +64,22 @@ export function Runs(): ReactNode {
             {warning}
           </p>
         ))}
-        <ul className="name-list" role="listbox" aria-label="Runs" aria-activedescendant={shown.id} tabIndex={0} onKeyDown={onKeyDown}>
+        <ul
+          className="name-list"
+          role="listbox"
+          aria-label="Runs"
+          aria-activedescendant={shown.id}
+          tabIndex={0}
+          onKeyDown={onKeyDown}
+        >
           {runs.map((run) => (
-            <li key={run.id} id={run.id} role="option" aria-selected={run === shown} onClick={() => show(run.id)}>
+            <li
+              key={run.id}
+              id={run.id}
+              role="option"
+              aria-selected={run === shown}
+              onClick={() => show(run.id)}
+            >
               <span>{ofAll ? `${run.dataflow}, ${moment(run.started_at)}` : moment(run.started_at)}</span>
               <Status status={run.status} />
               <small>{duration(run.duration_seconds)}</small>

@@ -6,7 +6,15 @@ import { toneOf } from "./Status";
 const mostBars = 40;
 
 /** `runs` has the newest first. The list beside it gives the keyboard the same choice. */
-export function DurationChart({ runs, shown, onShow }: { runs: RunReport[]; shown: string; onShow: (id: string) => void }): ReactNode {
+export function DurationChart({
+  runs,
+  shown,
+  onShow,
+}: {
+  runs: RunReport[];
+  shown: string;
+  onShow: (id: string) => void;
+}): ReactNode {
   const recent = runs.slice(0, mostBars).toReversed();
   const longest = Math.max(...recent.map((run) => run.duration_seconds), 0.001);
   return (
@@ -18,8 +26,16 @@ export function DurationChart({ runs, shown, onShow }: { runs: RunReport[]; show
       </div>
       <div className="bars">
         {recent.map((run) => (
-          <span key={run.id} aria-current={run.id === shown} title={`${moment(run.started_at)}: ${duration(run.duration_seconds)}`} onClick={() => onShow(run.id)}>
-            <i className={toneOf(run.status)} style={{ height: `${(100 * run.duration_seconds) / longest}%` }} />
+          <span
+            key={run.id}
+            aria-current={run.id === shown}
+            title={`${moment(run.started_at)}: ${duration(run.duration_seconds)}`}
+            onClick={() => onShow(run.id)}
+          >
+            <i
+              className={toneOf(run.status)}
+              style={{ height: `${(100 * run.duration_seconds) / longest}%` }}
+            />
           </span>
         ))}
       </div>
@@ -29,7 +45,9 @@ export function DurationChart({ runs, shown, onShow }: { runs: RunReport[]; show
 
 /** A lane per thread, over the whole run's `seconds`. */
 export function Timeline({ partitions, seconds }: { partitions: Partition[]; seconds: number }): ReactNode {
-  const lanes = [...Map.groupBy(partitions, (each) => each.thread)].toSorted(([left], [right]) => left - right);
+  const lanes = [...Map.groupBy(partitions, (each) => each.thread)].toSorted(
+    ([left], [right]) => left - right,
+  );
   const share = (time: number) => `${(100 * time) / seconds}%`;
   return (
     <figure className="timeline" aria-label="Timeline of partitions">

@@ -1,6 +1,15 @@
 // The draft, what is selected in it, and its history. Every change goes through the server.
 import { create } from "zustand";
-import { asFailure, call, type Draft, type Edit, type Failure, type Outline, type Query, type StepLink } from "../api";
+import {
+  asFailure,
+  call,
+  type Draft,
+  type Edit,
+  type Failure,
+  type Outline,
+  type Query,
+  type StepLink,
+} from "../api";
 import type { NewStep } from "../m/transforms";
 
 interface Snapshot {
@@ -36,13 +45,16 @@ export const useDocument = create<DocumentState>(() => ({
 }));
 const { getState, setState } = useDocument;
 
-export const selectedQuery = ({ outline, query }: Snapshot): Query | undefined => outline?.queries.find((each) => each.name === query);
-export const isDirty = ({ draft, saved }: DocumentState): boolean => draft.mashup !== saved.mashup || draft.metadata !== saved.metadata;
+export const selectedQuery = ({ outline, query }: Snapshot): Query | undefined =>
+  outline?.queries.find((each) => each.name === query);
+export const isDirty = ({ draft, saved }: DocumentState): boolean =>
+  draft.mashup !== saved.mashup || draft.metadata !== saved.metadata;
 
 /** What is wanted if it exists; else the first output, and its last step. */
 function selection(outline: Outline | null, wanted: Partial<StepLink>): Pick<Snapshot, "query" | "step"> {
   const queries = outline?.queries ?? [];
-  const query = queries.find((each) => each.name === wanted.query) ?? queries.find((each) => each.output) ?? queries[0];
+  const query =
+    queries.find((each) => each.name === wanted.query) ?? queries.find((each) => each.output) ?? queries[0];
   const step = query?.steps.find((each) => each.name === wanted.step) ?? query?.steps.at(-1);
   return { query: query?.name ?? "", step: step?.name ?? "" };
 }
@@ -67,8 +79,19 @@ export function open(path?: string): Promise<void> {
       (outline) => ({ outline, failure: null }),
       (thrown: unknown) => ({ outline: null, failure: asFailure(thrown) }),
     );
+    // So that reloading the page opens the same one.
+    if (path) history.replaceState(null, "", `#${encodeURIComponent(path)}`);
     const wanted = draft.path === getState().draft.path ? getState() : { query };
-    setState({ ...read, ...selection(read.outline, wanted), draft, saved: draft, version, dataflows, past: [], future: [] });
+    setState({
+      ...read,
+      ...selection(read.outline, wanted),
+      draft,
+      saved: draft,
+      version,
+      dataflows,
+      past: [],
+      future: [],
+    });
   });
 }
 
@@ -83,11 +106,19 @@ export function edit(edits: Edit[], then: (made: string) => Partial<StepLink> = 
     const before = getState();
     if (draft.mashup === before.draft.mashup && draft.metadata === before.draft.metadata) return;
     const selected = selection(outline, { query: before.query, step: before.step, ...then(made) });
-    setState({ draft, outline, failure: null, ...selected, past: [...before.past, snapshot(before)], future: [] });
+    setState({
+      draft,
+      outline,
+      failure: null,
+      ...selected,
+      past: [...before.past, snapshot(before)],
+      future: [],
+    });
   });
 }
 
-export const addQuery = (adding: Edit): Promise<void> => edit([adding], (query) => ({ query, step: null }));
+export const addQuery = (...adding: Edit[]): Promise<void> =>
+  edit(adding, (query) => ({ query, step: null }));
 
 export function addStep(added: NewStep): Promise<void> {
   const { query, step } = getState();
@@ -98,7 +129,8 @@ function travel(from: "past" | "future", to: "past" | "future"): Promise<void> {
   return inTurn(() => {
     const state = getState();
     const target = state[from].at(-1);
-    if (target) setState({ ...target, [from]: state[from].slice(0, -1), [to]: [...state[to], snapshot(state)] });
+    if (target)
+      setState({ ...target, [from]: state[from].slice(0, -1), [to]: [...state[to], snapshot(state)] });
   });
 }
 

@@ -1,6 +1,14 @@
 // The preview of the selected step. It follows the document, and a newer request cancels an older one.
 import { create } from "zustand";
-import { asFailure, call, type Column, type Failure, type Preview, type PreviewRequest, type Profile } from "../api";
+import {
+  asFailure,
+  call,
+  type Column,
+  type Failure,
+  type Preview,
+  type PreviewRequest,
+  type Profile,
+} from "../api";
 import { useDocument } from "./document";
 
 const firstRows = 1000;
@@ -47,7 +55,13 @@ function load(request: PreviewRequest, grows = false): void {
       if (signal.aborted) return;
       const { serial, selectedColumns } = getState();
       const kept = selectedColumns.filter((name) => preview.columns.some((column) => column.name === name));
-      setState({ phase: "ready", preview, serial: grows ? serial : serial + 1, failure: null, selectedColumns: kept });
+      setState({
+        phase: "ready",
+        preview,
+        serial: grows ? serial : serial + 1,
+        failure: null,
+        selectedColumns: kept,
+      });
     },
     (thrown: unknown) => {
       if (!signal.aborted) setState({ phase: "failed", preview: null, failure: asFailure(thrown) });
@@ -97,7 +111,12 @@ export interface Table {
 export function currentTable(): Table | null {
   const { phase, preview, selectedColumns } = getState();
   if (phase !== "ready" || preview?.kind !== "table" || useDocument.getState().draft.read_only) return null;
-  return { id: preview.id, columns: preview.columns, names: preview.columns.map((column) => column.name), selected: selectedColumns };
+  return {
+    id: preview.id,
+    columns: preview.columns,
+    names: preview.columns.map((column) => column.name),
+    selected: selectedColumns,
+  };
 }
 
 useDocument.subscribe(({ draft, query, step }, before) => {

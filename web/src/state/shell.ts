@@ -35,7 +35,9 @@ export const useShell = create<ShellState>(() => ({ view: "editor", dialog: null
 export const showDialog = (dialog: ReactNode): void => useShell.setState({ dialog, notice: "" });
 
 export function showMenu(label: string, anchor: Element | DOMRect, items: () => MenuItems): void {
-  useShell.setState({ menu: { label, at: anchor instanceof Element ? anchor.getBoundingClientRect() : anchor, items } });
+  useShell.setState({
+    menu: { label, at: anchor instanceof Element ? anchor.getBoundingClientRect() : anchor, items },
+  });
 }
 
 /** For an action that has no place of its own to show a failure. */

@@ -16,7 +16,16 @@ interface DialogProps {
   children?: ReactNode;
 }
 
-export function Dialog({ title, about, wide, action = "OK", disabled, onSubmit, otherActions, children }: DialogProps): ReactNode {
+export function Dialog({
+  title,
+  about,
+  wide,
+  action = "OK",
+  disabled,
+  onSubmit,
+  otherActions,
+  children,
+}: DialogProps): ReactNode {
   const element = useRef<HTMLDialogElement>(null);
   const [failure, setFailure] = useState<Failure | null>(null);
   const [busy, setBusy] = useState(false);
@@ -25,7 +34,9 @@ export function Dialog({ title, about, wide, action = "OK", disabled, onSubmit, 
   useLayoutEffect(() => {
     const dialog = element.current;
     dialog?.showModal();
-    const first = dialog?.querySelector<HTMLElement>(".dialog-body :is(input, select, .cm-content), [type=submit]");
+    const first = dialog?.querySelector<HTMLElement>(
+      ".dialog-body :is(input, select, .cm-content), [type=submit]",
+    );
     first?.focus();
     if (first instanceof HTMLInputElement) first.select();
     // Closing it gives the focus back.

@@ -90,10 +90,24 @@ export function Menu({ menu }: { menu: OpenMenu }): ReactNode {
   );
 }
 
-export function MenuButton({ label, icon, items }: { label: string; icon?: LucideIcon; items: () => MenuItems }): ReactNode {
+export function MenuButton({
+  label,
+  icon,
+  items,
+}: {
+  label: string;
+  icon?: LucideIcon;
+  items: () => MenuItems;
+}): ReactNode {
   const expanded = useShell((state) => state.menu?.label === label);
   return (
-    <Button look="quiet" icon={icon} aria-haspopup="menu" aria-expanded={expanded} onClick={(event) => showMenu(label, event.currentTarget, items)}>
+    <Button
+      look="quiet"
+      icon={icon}
+      aria-haspopup="menu"
+      aria-expanded={expanded}
+      onClick={(event) => showMenu(label, event.currentTarget, items)}
+    >
       <span>{label}</span>
       <ChevronDown className="caret" />
     </Button>

@@ -24,7 +24,15 @@ interface NameListProps {
   actions: (name: string) => MenuItems;
 }
 
-export function NameList({ label, items, selected, readOnly, onSelect, onRename, actions }: NameListProps): ReactNode {
+export function NameList({
+  label,
+  items,
+  selected,
+  readOnly,
+  onSelect,
+  onRename,
+  actions,
+}: NameListProps): ReactNode {
   const id = useId();
   const list = useRef<HTMLUListElement>(null);
   const [renaming, setRenaming] = useState<string | null>(null);
@@ -45,12 +53,14 @@ export function NameList({ label, items, selected, readOnly, onSelect, onRename,
 
   function onKeyDown(event: KeyboardEvent) {
     if (event.target !== event.currentTarget || at < 0) return;
-    const keys = (event.altKey ? "Alt+" : "") + (event.shiftKey ? "Shift+" : "") + event.key.replace("Arrow", "");
+    const keys =
+      (event.altKey ? "Alt+" : "") + (event.shiftKey ? "Shift+" : "") + event.key.replace("Arrow", "");
     const next = { Down: at + 1, Up: at - 1, Home: 0, End: items.length - 1 }[keys];
     const action = menuOf(selected).find((item) => item?.keys === keys && !item.disabled)?.run;
     if (next !== undefined) onSelect(items[next]?.name ?? selected);
     else if (action) attempt(action);
-    else if (["Enter", "ContextMenu", "Shift+F10"].includes(keys)) openMenu(selected, document.getElementById(id + at) ?? event.currentTarget);
+    else if (["Enter", "ContextMenu", "Shift+F10"].includes(keys))
+      openMenu(selected, document.getElementById(id + at) ?? event.currentTarget);
     else return;
     event.preventDefault();
   }
@@ -61,7 +71,15 @@ export function NameList({ label, items, selected, readOnly, onSelect, onRename,
   }
 
   return (
-    <ul ref={list} className="name-list" role="listbox" aria-label={label} aria-activedescendant={id + at} tabIndex={0} onKeyDown={onKeyDown}>
+    <ul
+      ref={list}
+      className="name-list"
+      role="listbox"
+      aria-label={label}
+      aria-activedescendant={id + at}
+      tabIndex={0}
+      onKeyDown={onKeyDown}
+    >
       {items.map(({ name, icon: Icon, tone, heading, badge }, index) => [
         heading && (
           <li key="heading" role="presentation">
@@ -104,7 +122,12 @@ export function NameList({ label, items, selected, readOnly, onSelect, onRename,
               <badge.icon />
             </i>
           )}
-          <IconButton icon={Ellipsis} label="Actions" tabIndex={-1} onClick={(event) => openMenu(name, event.currentTarget)} />
+          <IconButton
+            icon={Ellipsis}
+            label="Actions"
+            tabIndex={-1}
+            onClick={(event) => openMenu(name, event.currentTarget)}
+          />
         </li>,
       ])}
     </ul>

@@ -17,7 +17,11 @@ export function Button({ icon: Icon, look = "plain", children, ...rest }: Button
   );
 }
 
-export function IconButton({ icon: Icon, label, ...rest }: ComponentProps<"button"> & { icon: LucideIcon; label: string }): ReactNode {
+export function IconButton({
+  icon: Icon,
+  label,
+  ...rest
+}: ComponentProps<"button"> & { icon: LucideIcon; label: string }): ReactNode {
   return (
     <button type="button" className="icon-button" aria-label={label} title={label} {...rest}>
       <Icon />
@@ -27,7 +31,15 @@ export function IconButton({ icon: Icon, label, ...rest }: ComponentProps<"butto
 
 export const Spinner = (): ReactNode => <LoaderCircle className="spinner" />;
 
-export function EmptyState({ icon: Icon, title, children }: { icon: LucideIcon; title: string; children?: ReactNode }): ReactNode {
+export function EmptyState({
+  icon: Icon,
+  title,
+  children,
+}: {
+  icon: LucideIcon;
+  title: string;
+  children?: ReactNode;
+}): ReactNode {
   return (
     <div className="empty-state">
       <Icon />
@@ -52,6 +64,12 @@ export function Report({ text, children }: { text: string; children?: ReactNode 
   );
 }
 
-export function FailureReport({ failure, children }: { failure?: Failure | null; children?: ReactNode }): ReactNode {
+export function FailureReport({
+  failure,
+  children,
+}: {
+  failure?: Failure | null;
+  children?: ReactNode;
+}): ReactNode {
   return failure && <Report text={failure.details.report ?? failure.message}>{children}</Report>;
 }

@@ -1,7 +1,8 @@
 // Counts, sizes and times as the page words them.
 
 export const grouped = (count: number): string => count.toLocaleString("en-US");
-export const counted = (count: number, noun: string): string => `${grouped(count)} ${noun}${count === 1 ? "" : "s"}`;
+export const counted = (count: number, noun: string): string =>
+  `${grouped(count)} ${noun}${count === 1 ? "" : "s"}`;
 
 export function byteSize(bytes: number): string {
   const power = Math.min(Math.floor(Math.log10(Math.max(bytes, 1)) / 3), 4);
@@ -22,7 +23,13 @@ export function percent(part: number, whole: number): string {
 }
 
 export function moment(iso: string): string {
-  return new Date(iso).toLocaleString(undefined, { month: "short", day: "numeric", hour: "numeric", minute: "2-digit", second: "2-digit" });
+  return new Date(iso).toLocaleString(undefined, {
+    month: "short",
+    day: "numeric",
+    hour: "numeric",
+    minute: "2-digit",
+    second: "2-digit",
+  });
 }
 
 export const lastName = (path: string): string => path.split(/[/\\]/).findLast((name) => name !== "") ?? path;

@@ -9,9 +9,15 @@ interface Outcome<Reply> {
 }
 
 /** Calls again when `request` or `occasion` changes, and cancels a call whose answer is no longer wanted. */
-export function useCall<Name extends CallName>(name: Name, request: RequestOf<Name> | null, occasion: unknown = null): Outcome<ReplyOf<Name>> {
+export function useCall<Name extends CallName>(
+  name: Name,
+  request: RequestOf<Name> | null,
+  occasion: unknown = null,
+): Outcome<ReplyOf<Name>> {
   const key = JSON.stringify(request);
-  const [answered, setAnswered] = useState<{ key: string; reply?: ReplyOf<Name>; failure?: Failure }>({ key: "null" });
+  const [answered, setAnswered] = useState<{ key: string; reply?: ReplyOf<Name>; failure?: Failure }>({
+    key: "null",
+  });
   useEffect(() => {
     const body = JSON.parse(key) as RequestOf<Name> | null;
     if (body === null) return;
