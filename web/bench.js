@@ -1,5 +1,4 @@
 // bench.js PROGRAM ROUNDS WORDS...: the browser's half of bench/editor.py. All times are taken inside the page.
-/* global console, process, document, fetch, location, MutationObserver, performance, requestAnimationFrame, setTimeout */
 const [program, rounds, ...words] = process.argv.slice(2);
 process.env.PQFLOW = program;
 const { Editor, launchBrowser } = await import("./tests/harness.js");
@@ -19,7 +18,7 @@ async function timeClick(option) {
   const start = performance.now();
   option.click();
   await shown;
-  if (!pane.querySelector("[role=gridcell]")) throw new Error(pane.textContent);
+  if (!pane.querySelector("[role=gridcell], .single-value")) throw new Error(pane.textContent);
   return performance.now() - start;
 }
 
@@ -27,7 +26,7 @@ async function timeClick(option) {
 async function timeScrolling(grid, by) {
   const times = [];
   grid.scrollTo(0, 0);
-  for (let last = await new Promise(requestAnimationFrame); times.length < 240; ) {
+  for (let last = await new Promise(requestAnimationFrame); times.length < 240;) {
     grid.scrollBy(by);
     const now = await new Promise(requestAnimationFrame);
     times.push(now - last);
@@ -38,7 +37,9 @@ async function timeScrolling(grid, by) {
 
 function report(name, times) {
   const sorted = times.toSorted((left, right) => left - right);
-  const figures = [0.5, 0.95, 1].map((share) => sorted[Math.ceil(share * sorted.length) - 1].toFixed(0).padStart(9));
+  const figures = [0.5, 0.95, 1].map((share) =>
+    sorted[Math.ceil(share * sorted.length) - 1].toFixed(0).padStart(9),
+  );
   console.log(name.padEnd(44) + figures.join(""));
 }
 
@@ -61,7 +62,10 @@ for (const query of ["Friendly", "Clicked"]) {
     return times;
   });
   for (const [index, step] of steps.entries()) {
-    report(`${query}: ${await step.getAttribute("aria-label")}`, byRound.map((times) => times[index]));
+    report(
+      `${query}: ${await step.getAttribute("aria-label")}`,
+      byRound.map((times) => times[index]),
+    );
   }
 }
 

@@ -45,10 +45,8 @@ export class Editor {
     editor.ended = once(editor.server, "exit");
     editor.complaints = "";
     editor.server.stderr.on("data", (text) => (editor.complaints += text));
-    const { value: address } = await readline
-      .createInterface(editor.server.stdout)
-      [Symbol.asyncIterator]()
-      .next();
+    const lines = readline.createInterface(editor.server.stdout);
+    const { value: address } = await lines[Symbol.asyncIterator]().next();
     assert.ok(address, editor.complaints);
 
     const page = (editor.page = await browser.newPage({

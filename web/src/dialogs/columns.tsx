@@ -109,10 +109,10 @@ const splitPlaces: [Split["at"], string][] = [
 ];
 
 export function SplitDialog({ table }: { table: Table }): ReactNode {
+  const layout: Pick<Split, "at" | "into"> = { at: "each", into: "columns" };
   const [fields, bind] = useFields({
     column: firstSelected(table),
-    at: "each" as Split["at"],
-    into: "columns" as Split["into"],
+    ...layout,
     common: ",",
     custom: "",
     position: "1",

@@ -1,6 +1,6 @@
 // The headers of the main grid, through which columns are selected and transformed.
 import { ChevronDown, UnfoldHorizontal } from "lucide-react";
-import type { KeyboardEvent, MouseEvent, ReactNode } from "react";
+import { type KeyboardEvent, memo, type MouseEvent, type ReactNode } from "react";
 import type { Column, Profile } from "../api";
 import { findType } from "../m/types";
 import { addStep } from "../state/document";
@@ -68,7 +68,13 @@ function dropOn(name: string): void {
 
 const draggedColumn = "application/x-pqflow-column";
 
-export function ColumnHeader({ column, profile }: { column: Column; profile?: Profile }): ReactNode {
+export const ColumnHeader = memo(function ColumnHeader({
+  column,
+  profile,
+}: {
+  column: Column;
+  profile?: Profile;
+}): ReactNode {
   const { name, type } = column;
   const button = (run: (element: Element) => void) => ({
     tabIndex: -1,
@@ -118,4 +124,4 @@ export function ColumnHeader({ column, profile }: { column: Column; profile?: Pr
       {profile && <ColumnProfile profile={profile} />}
     </div>
   );
-}
+});

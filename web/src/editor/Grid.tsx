@@ -1,7 +1,11 @@
 // A preview's cells. Only those in view are in the page, and the keyboard moves an active one among them.
-import { useVirtualizer } from "@tanstack/react-virtual";
+import { useVirtualizer, type VirtualItem } from "@tanstack/react-virtual";
 import {
   type KeyboardEvent,
+  memo,
+  type MouseEvent,
+  useCallback,
+  useMemo,
   type PointerEvent,
   type ReactNode,
   useEffect,
@@ -38,13 +42,67 @@ function naturalWidth({ name, profile }: Column): number {
   return Math.round(Math.min(Math.max(152, name.length * 7.5 + 68, longest * 7.8 + 22), 340));
 }
 
+const idOf = (grid: string, row: number, column: number): string => `${grid}-${row}-${column}`;
+const marks = (selected: boolean | undefined, active: boolean): string =>
+  (selected ? " selected" : "") + (active ? " active" : "");
+
+interface RowProps {
+  id: string;
+  row: number;
+  top: number;
+  columns: VirtualItem[];
+  cellAt: (row: number, column: number) => Cell | undefined;
+  selected?: number[];
+  activeColumn: number;
+}
+
+/** Scrolling draws only the rows that come into view. */
+const Row = memo(function Row({
+  id,
+  row,
+  top,
+  columns,
+  cellAt,
+  selected,
+  activeColumn,
+}: RowProps): ReactNode {
+  return (
+    <div
+      role="row"
+      aria-rowindex={row + 2}
+      style={{ top, height: rowHeight, paddingLeft: columns[0]?.start }}
+    >
+      {columns.map(({ index, size }) => {
+        const cell = cellAt(row, index);
+        return (
+          <div
+            key={index}
+            id={idOf(id, row, index)}
+            role="gridcell"
+            aria-colindex={index + 1}
+            data-row={row}
+            data-column={index}
+            className={
+              (cell === undefined ? "" : `is-${kindOf(cell)}`) +
+              marks(selected?.includes(index), index === activeColumn)
+            }
+            style={{ width: size }}
+          >
+            {cell !== undefined && shown(cell)}
+          </div>
+        );
+      })}
+    </div>
+  );
+});
+
 export function Grid({
   label,
   preview,
   subject,
   headerHeight,
   header,
-  selected = [],
+  selected,
   onCell,
   onHeaderKey,
   onEnd,
@@ -68,11 +126,13 @@ export function Grid({
   const rows = useVirtualizer({
     ...along(preview.rows, headerHeight),
     estimateSize: () => rowHeight,
-    overscan: 6,
+    overscan: 4,
   });
   const columns = useVirtualizer({
     ...along(preview.columns.length, numbersWidth),
     horizontal: true,
+    // A new function has the widths worked out again.
+    getItemKey: useCallback((index: number) => preview.columns[index]?.name ?? index, [preview]),
     overscan: 1,
     estimateSize(index) {
       const column = preview.columns[index];
@@ -85,13 +145,15 @@ export function Grid({
     column: columnsInView.at(end)?.index ?? 0,
   });
   const cellAt = useTiles(preview, corner(0), corner(-1));
-  const idOf = (row: number, column: number) => `${id}-${row}-${column}`;
+  const selectedIndices = useMemo(
+    () => selected?.map((name) => preview.columns.findIndex((column) => column.name === name)),
+    [selected, preview],
+  );
 
-  useLayoutEffect(() => columns.measure(), [columns, preview]);
   useLayoutEffect(() => {
-    scroller.current?.scrollTo({ top: 0 });
+    if (rows.scrollOffset) rows.scrollToOffset(0);
     setActive((before) => (before.row > 0 ? { ...before, row: 0 } : before));
-  }, [subject]);
+  }, [rows, subject]);
 
   const atEnd = corner(-1).row === preview.rows - 1;
   useEffect(() => void (atEnd && scroller.current?.scrollTop && onEnd?.()), [atEnd, onEnd]);
@@ -117,7 +179,10 @@ export function Grid({
       if (next.row !== row) rows.scrollToIndex(Math.max(next.row, 0));
       columns.scrollToIndex(next.column);
     } else if (row === headerRow) {
-      if (!of || !onHeaderKey?.(event, of, document.getElementById(idOf(row, column)) ?? event.currentTarget))
+      if (
+        !of ||
+        !onHeaderKey?.(event, of, document.getElementById(idOf(id, row, column)) ?? event.currentTarget)
+      )
         return;
     } else if (event.key === "Enter" && cell !== undefined) {
       onCell(active, cell, true);
@@ -137,14 +202,14 @@ export function Grid({
     columns.measure();
   }
 
-  const classes = (row: number, column: number, kind: string) =>
-    [
-      kind,
-      selected.includes(preview.columns[column]?.name ?? "") && "selected",
-      row === active.row && column === active.column && "active",
-    ]
-      .filter(Boolean)
-      .join(" ");
+  function onClick({ target, detail }: MouseEvent) {
+    const { row, column } = (target as HTMLElement).dataset;
+    if (row === undefined) return;
+    const place = { row: Number(row), column: Number(column) };
+    const cell = cellAt(place.row, place.column);
+    setActive(place);
+    if (cell !== undefined) onCell(place, cell, detail > 1);
+  }
 
   return (
     <div
@@ -154,24 +219,28 @@ export function Grid({
       aria-label={label}
       aria-rowcount={preview.rows + 1}
       aria-colcount={preview.columns.length}
-      aria-activedescendant={idOf(active.row, active.column)}
+      aria-activedescendant={idOf(id, active.row, active.column)}
       tabIndex={0}
       onKeyDown={onKeyDown}
+      onClick={onClick}
     >
       <div style={{ width: columns.getTotalSize(), height: rows.getTotalSize() }}>
         <div role="row" className="headers" style={{ height: headerHeight }}>
-          <div className="row-number" />
+          <div className="corner" />
           {columnsInView.map(({ index, start, size }) => {
             const column = preview.columns[index];
             return (
               column && (
                 <div
                   key={index}
-                  id={idOf(headerRow, index)}
+                  id={idOf(id, headerRow, index)}
                   role="columnheader"
                   aria-label={column.name}
-                  aria-selected={selected.includes(column.name)}
-                  className={classes(headerRow, index, "")}
+                  aria-selected={selected?.includes(column.name)}
+                  className={marks(
+                    selected?.includes(column.name),
+                    active.row === headerRow && active.column === index,
+                  )}
                   style={{ left: start, width: size }}
                   onPointerDown={() => setActive({ row: headerRow, column: index })}
                 >
@@ -186,28 +255,24 @@ export function Grid({
             );
           })}
         </div>
-        {rowsInView.map(({ index: row, start: top }) => (
-          <div key={row} role="row" aria-rowindex={row + 2} style={{ top, height: rowHeight }}>
-            <div className="row-number">{row + 1}</div>
-            {columnsInView.map(({ index: column, start, size }) => {
-              const cell = cellAt(row, column);
-              return (
-                <div
-                  key={column}
-                  id={idOf(row, column)}
-                  role="gridcell"
-                  className={classes(row, column, cell === undefined ? "pending" : `is-${kindOf(cell)}`)}
-                  style={{ left: start, width: size }}
-                  onClick={(event) => {
-                    setActive({ row, column });
-                    if (cell !== undefined) onCell({ row, column }, cell, event.detail > 1);
-                  }}
-                >
-                  {cell !== undefined && shown(cell)}
-                </div>
-              );
-            })}
-          </div>
+        <div className="row-numbers" aria-hidden>
+          {rowsInView.map(({ index, start }) => (
+            <div key={index} style={{ top: start - headerHeight }}>
+              {index + 1}
+            </div>
+          ))}
+        </div>
+        {rowsInView.map(({ index, start }) => (
+          <Row
+            key={index}
+            id={id}
+            row={index}
+            top={start}
+            columns={columnsInView}
+            cellAt={cellAt}
+            selected={selectedIndices}
+            activeColumn={index === active.row ? active.column : -1}
+          />
         ))}
       </div>
     </div>

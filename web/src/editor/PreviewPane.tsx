@@ -1,6 +1,6 @@
 // The middle of the editor: the selected step's result in each of its states, and the status bar.
 import { ChartNoAxesColumn, CircleSlash, Pencil, RefreshCw, TriangleAlert } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useEffect, useState } from "react";
 import { type CellPlace, isNested, kindOf, type Preview, type Query, shown } from "../api";
 import { ParameterDialog } from "../dialogs/query";
 import { conversions } from "../m/transforms";
@@ -161,6 +161,25 @@ function StatusBar({
   );
 }
 
+/** It waits, so that a quick preview does not flash. */
+function Loading(): ReactNode {
+  const [slow, setSlow] = useState(false);
+  useEffect(() => {
+    const timer = setTimeout(() => setSlow(true), 300);
+    return () => clearTimeout(timer);
+  }, []);
+  return (
+    slow && (
+      <div className="veil">
+        <div className="loading">
+          <Spinner /> Evaluating
+          <Button onClick={cancelPreview}>Cancel</Button>
+        </div>
+      </div>
+    )
+  );
+}
+
 export function PreviewPane({ query }: { query: Query }): ReactNode {
   const { phase, preview, serial, failure, request } = usePreview();
   const [profiled, setProfiled] = useState(true);
@@ -196,12 +215,7 @@ export function PreviewPane({ query }: { query: Query }): ReactNode {
             {retry}
           </EmptyState>
         )}
-        {phase === "loading" && (
-          <div className="loading">
-            <Spinner /> Evaluating
-            <Button onClick={cancelPreview}>Cancel</Button>
-          </div>
-        )}
+        {phase === "loading" && <Loading />}
       </section>
       <StatusBar profiled={profiled} onProfiled={setProfiled} />
     </>

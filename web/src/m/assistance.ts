@@ -58,13 +58,11 @@ function complete(context: CompletionContext, scope: Scope): CompletionResult | 
   const options: Completion[] = [
     ...scope.names.map((each) => ({ label: each.name, apply: each.identifier, type: "variable", boost: 2 })),
     ...[...keywords, "true", "false", "null"].map((label) => ({ label, type: "keyword", boost: 1 })),
-    ...library
-      .values()
-      .map((entry) => ({
-        label: entry.name,
-        type: entry.signature ? "function" : "constant",
-        info: () => describe(entry),
-      })),
+    ...library.values().map((entry) => ({
+      label: entry.name,
+      type: entry.signature ? "function" : "constant",
+      info: () => describe(entry),
+    })),
   ];
   return { from: word?.from ?? context.pos, options, validFor: /^[#\p{L}\p{N}_.]*$/u };
 }

@@ -40,8 +40,11 @@ export function showMenu(label: string, anchor: Element | DOMRect, items: () => 
   });
 }
 
+export const showFailure = (thrown: unknown): void =>
+  useShell.setState({ notice: asFailure(thrown).message });
+
 /** For an action that has no place of its own to show a failure. */
 export function attempt(action: () => Promise<void> | void): void {
   useShell.setState({ notice: "" });
-  Promise.try(action).catch((thrown: unknown) => useShell.setState({ notice: asFailure(thrown).message }));
+  Promise.try(action).catch(showFailure);
 }

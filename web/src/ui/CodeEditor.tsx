@@ -1,9 +1,9 @@
 import { closeBrackets, closeBracketsKeymap } from "@codemirror/autocomplete";
 import { defaultKeymap, history, historyKeymap, insertNewlineAndIndent } from "@codemirror/commands";
 import { bracketMatching } from "@codemirror/language";
-import { lintKeymap } from "@codemirror/lint";
+import { lintKeymap, setDiagnostics } from "@codemirror/lint";
 import { searchKeymap } from "@codemirror/search";
-import { EditorState } from "@codemirror/state";
+import { EditorState, Transaction } from "@codemirror/state";
 import { EditorView, keymap, lineNumbers } from "@codemirror/view";
 import { type ReactNode, useEffectEvent, useLayoutEffect, useRef } from "react";
 import { flushSync } from "react-dom";
@@ -32,7 +32,7 @@ export function CodeEditor({
   onEscape,
 }: CodeEditorProps): ReactNode {
   const element = useRef<HTMLDivElement>(null);
-  const editor = useRef<{ view: EditorView; show: (code: string) => void }>(null);
+  const editor = useRef<EditorView>(null);
   const latest = useEffectEvent(() => ({ code, scope, onChange, onEscape }));
 
   useLayoutEffect(() => {
@@ -50,7 +50,10 @@ export function CodeEditor({
       EditorView.contentAttributes.of({ "aria-label": label }),
       EditorView.updateListener.of((update) => {
         // At once, or the code that comes back could be older than what has been typed since.
-        if (update.docChanged) flushSync(() => latest().onChange(update.state.doc.toString()));
+        const typed = update.transactions.some(
+          (each) => each.docChanged && !each.annotation(Transaction.remote),
+        );
+        if (typed) flushSync(() => latest().onChange(update.state.doc.toString()));
       }),
       keymap.of([
         { key: inline ? "Enter" : "Mod-Enter", run: submit, shift: insertNewlineAndIndent },
@@ -62,17 +65,23 @@ export function CodeEditor({
         ...lintKeymap,
       ]),
     ];
-    const view = new EditorView({ parent: element.current ?? undefined });
-    const show = (doc: string) => view.setState(EditorState.create({ doc, extensions }));
-    editor.current = { view, show };
-    show(latest().code);
+    const view = (editor.current = new EditorView({
+      parent: element.current ?? undefined,
+      doc: latest().code,
+      extensions,
+    }));
     return () => view.destroy();
   }, [label, readOnly, inline]);
 
-  // Code that was not typed here starts a new history.
+  // Code that was not typed here is not for this editor to undo.
   useLayoutEffect(() => {
-    if (code.replaceAll(/\r\n?/g, "\n") !== editor.current?.view.state.doc.toString())
-      editor.current?.show(code);
+    const view = editor.current;
+    if (!view || view.state.doc.eq(view.state.toText(code))) return;
+    view.dispatch(setDiagnostics(view.state, []), {
+      changes: { from: 0, to: view.state.doc.length, insert: code },
+      selection: { anchor: 0 },
+      annotations: [Transaction.remote.of(true), Transaction.addToHistory.of(false)],
+    });
   }, [code]);
 
   return <div ref={element} className={inline ? "code inline" : "code"} />;
