@@ -13,6 +13,9 @@
 #include "dataflow/settings_file.h"
 #include "server/previews.h"
 
+// Null in the builds for sanitizers, which have no mimalloc.
+extern "C" [[gnu::weak]] void mi_collect(bool force);
+
 namespace pqflow::editor {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_ONLY_SERIALIZE(StepOutline, name, identifier, code)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_ONLY_SERIALIZE(QueryOutline, name, identifier, kind, code, steps, staged,
@@ -31,6 +34,12 @@ using editor::Draft;
 
 constexpr int kBadRequest = 400, kNotFound = 404, kConflict = 409, kUnprocessable = 422;
 constexpr size_t kListedRuns = 200;
+constexpr double kSecondsOfHeavyWork = 0.05;
+
+// Or the next session's watchdog would count what this one has freed.
+void ReturnFreeMemory() {
+  if (mi_collect != nullptr) mi_collect(/*force=*/true);
+}
 
 Json FailureAsJson(const Failure& failure) {
   return {{"message", failure.message},
@@ -80,6 +89,7 @@ class Api {
   explicit Api(EditorSettings settings)
       : settings_(std::move(settings)), run_([this](const RunReport& report) {
           previews_.Expire();
+          ReturnFreeMemory();
           settings_.on_report(report);
         }) {
     RunGuarded([&] { editor::OpenDraft(editor::DataflowsAt(settings_.path).front()); });
@@ -88,6 +98,7 @@ class Api {
   Reply Call(const std::string& name, const std::string& body, const std::atomic<bool>& cancelled) {
     Options options = settings_.options;
     options.cancelled = &cancelled;
+    const double start = SteadySeconds();
     int status = kUnprocessable;
     Json reply;
     try {
@@ -100,6 +111,7 @@ class Api {
       if (dynamic_cast<const Json::exception*>(&problem) != nullptr) status = kBadRequest;
       reply = {{"message", problem.what()}};
     }
+    if (SteadySeconds() - start > kSecondsOfHeavyWork) ReturnFreeMemory();
     return {status, reply.dump(-1, ' ', false, Json::error_handler_t::replace)};
   }
 
@@ -154,10 +166,7 @@ class Api {
 
   static Json Edit(const Json& request) {
     Draft draft = request.at("draft");
-    std::string made;
-    for (const Json& edit : request.at("edits")) {
-      if (std::string name = ApplyEdit(draft, edit, made); !name.empty()) made = std::move(name);
-    }
+    const std::string made = ApplyEdits(draft, request.at("edits"));
     return {{"draft", draft}, {"outline", OutlineOf(draft)}, {"made", made}};
   }
 

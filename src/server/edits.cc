@@ -28,8 +28,7 @@ std::optional<T> IfGiven(const Json& edit, const char* field) {
   return edit.contains(field) ? std::optional(edit[field].get<T>()) : std::nullopt;
 }
 
-}  // namespace
-
+// Gives the name of what it made, if anything. An edit that names no query is of `made`.
 std::string ApplyEdit(editor::Draft& draft, const Json& edit, const std::string& made) {
   if (draft.read_only) throw UsageError("This file is read-only here. Use Save as dataflow to edit a copy.");
   const std::string verb = edit.at("verb");
@@ -73,6 +72,19 @@ std::string ApplyEdit(editor::Draft& draft, const Json& edit, const std::string&
     throw UsageError(Format("'{}' is not an edit.", verb));
   }
   return {};
+}
+
+}  // namespace
+
+std::string ApplyEdits(editor::Draft& draft, const Json& edits) {
+  std::string made;
+  for (const Json& edit : edits) {
+    const std::string before = draft.mashup;
+    if (std::string name = ApplyEdit(draft, edit, made); !name.empty()) made = std::move(name);
+    // The text before that one need not parse.
+    if (edit["verb"] != "set_mashup") UpdateBoundFunctions(draft, before);
+  }
+  return made;
 }
 
 }  // namespace pqflow::server

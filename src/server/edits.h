@@ -14,7 +14,7 @@ namespace pqflow::server {
 
 using Json = nlohmann::json;
 
-// Gives the name of the step or query that it made, if it made one. An edit that names no query is of `made`.
-std::string ApplyEdit(editor::Draft& draft, const Json& edit, const std::string& made);
+// Gives the name of the last step or query that they made, if any.
+std::string ApplyEdits(editor::Draft& draft, const Json& edits);
 
 }  // namespace pqflow::server

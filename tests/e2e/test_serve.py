@@ -10,6 +10,8 @@ import time
 from pathlib import Path
 from urllib.parse import urlsplit
 
+import openpyxl
+import polars as pl
 import pytest
 from acceptance import ACCEPTANCE, needs_acceptance
 
@@ -324,6 +326,40 @@ def test_combining_twice_keeps_the_helpers_apart_and_a_dataflow_may_not_combine_
     assert server.preview("Source")["first_tile"][2] == [["number", "1"]]
     assert server.preview("Source (2)")["first_tile"][2] == ["x"]
     assert "among the files" in server.call("survey", 422, draft=server.draft, folder=".")["message"]
+
+
+def test_a_function_follows_the_sample_query_that_it_was_made_from(editing):
+    server = editing("""section S;
+shared P = {1} meta [IsParameterQuery = true];
+shared Q = let A = P in A;
+[FunctionQueryBinding = "{""exemplarFormulaName"":""Q""}"]
+shared F = (P as list) => let   A = P in A;""")
+    server.edit("rename_query", query="Q", name="Sample")
+    changed = server.edit("add_step", query="Sample", step="A", name="B", code=REVERSED)
+    assert changed["F"] == "(P as list) => let A = P, B = List.Reverse(A) in B"
+    assert server.edit("rename_query", query="P", name="Other")["F"] == changed["F"]
+
+
+@pytest.mark.parametrize("name", ["one.xlsx", "one.json", "one.jsonl", "one.parquet", "one.tsv"])
+def test_one_file_of_each_format_becomes_a_typed_query(editing, tmp_path, name):
+    frame = pl.DataFrame({"id": [7, 8], "city": ["Oslo", "Rome"]})
+    book = openpyxl.Workbook()
+    for row in frame.columns, *frame.rows():
+        book.active.append(row)
+    write = {
+        "one.xlsx": book.save,
+        "one.json": frame.write_json,
+        "one.jsonl": frame.write_ndjson,
+        "one.parquet": frame.write_parquet,
+        "one.tsv": lambda path: frame.write_csv(path, separator="\t"),
+    }
+    write[name](tmp_path / name)
+    server = editing("section S;")
+    section = server.call("survey", draft=server.draft, folder=name, is_file=True)["section"]
+    assert list(server.edit("import", section=section, name="Q")) == ["Q"]
+    preview = server.preview()
+    assert [column["type"] for column in preview["columns"]] == ["Int64.Type", "text"]
+    assert preview["first_tile"] == [[["number", "7"], ["number", "8"]], ["Oslo", "Rome"]]
 
 
 def test_a_profile_counts_each_kind_of_cell(editing):

@@ -247,7 +247,12 @@ test("parameters, options and an appending destination reach the saved files and
   editor.assertMicrosoftParses("Test.Dataflow/mashup.pq");
 
   await editor.page.getByTitle("Edit the destination").click();
-  await editor.click("Remove destination");
+ await editor.submit({ "Write to": "Lakehouse file", "File name": "days.csv" });
+ await editor.save();
+ editor.pqflow("run", "Test.Dataflow");
+ assert.equal(editor.read("workspace/Lakehouse/Files/days.csv").trim().split("\n").length, 2);
+
+ await editor.page.getByTitle("Edit the destination").click(); await editor.click("Remove destination");
   await editor.query("Days_DataDestination").waitFor({ state: "detached" });
   await editor.save();
   assert.doesNotMatch(editor.read("Test.Dataflow/mashup.pq"), /Destination/);

@@ -27,7 +27,7 @@ constexpr size_t kMostCells = 5'000'000;
 constexpr size_t kMostDistinctCells = 2'000'000;  // Over all the columns of a profile.
 
 Value Described(const Value& value) {
-  if (value.Is(Kind::kBinary)) return ByteSize(static_cast<int64_t>(value.AsBinary().Size()));
+  if (value.Is(Kind::kBinary)) return Counted(static_cast<int64_t>(value.AsBinary().Size()), "byte");
   if (value.Is(Kind::kFunction)) return ToLiteral(TypeOf(value));
   return value.Is(Kind::kType) ? Value(ToLiteral(value)) : value;
 }

@@ -1,6 +1,9 @@
 #include "dataflow/editor/query_edits.h"
 
+#include <absl/strings/ascii.h>
 #include <absl/strings/str_replace.h>
+
+#include <algorithm>
 
 #include "dataflow/editor/json_text.h"
 #include "dataflow/editor/mashup_text.h"
@@ -15,6 +18,13 @@ using syntax::Entry;
 using syntax::Node;
 using syntax::NodeKind;
 using syntax::QuoteIdentifier;
+
+constexpr std::string_view kFunctionBinding = "FunctionQueryBinding";
+
+// The attribute is JSON in a text: {"exemplarFormulaName":"Sample"}.
+bool Binds(const Entry& binding, const std::string& sample) {
+  return binding.value->text.contains(':' + JsonString(sample));
+}
 
 // A new query must not take over a name that the others use, such as a library function's.
 std::set<std::string> TakenNames(const MashupText& text) {
@@ -40,7 +50,7 @@ void RepointAttributes(const Node* attribute, const std::string& from, const std
     const std::string& text = field.value->text;
     if (field.name.ends_with("QueryName") && text == from) {
       splices.push_back({field.value->span, syntax::QuoteText(to)});
-    } else if (field.name == "FunctionQueryBinding" && text.contains(':' + JsonString(from))) {
+    } else if (field.name == kFunctionBinding && Binds(field, from)) {
       splices.push_back({field.value->span, syntax::QuoteText(absl::StrReplaceAll(
                                                 text, {{':' + JsonString(from), ':' + JsonString(to)}}))});
     }
@@ -83,6 +93,19 @@ std::string Renamed(const std::string& mashup, const std::string& query, const s
 std::string Appended(const MashupText& text, std::string_view members) {
   const auto end = static_cast<uint32_t>(text.text().size());
   return text.With({{{end, end}, Format("{}{}", text.text().ends_with('\n') ? "" : "\n", members)}});
+}
+
+std::string WithoutBlanks(std::string text) {
+  std::erase_if(text, absl::ascii_isspace);
+  return text;
+}
+
+std::set<std::string> ParametersUsed(const Node& function, const Node& code) {
+  std::set<std::string> used;
+  for (const Node* use : FreeNames(code)) {
+    if (FindField(&function, use->text) != nullptr) used.insert(use->text);
+  }
+  return used;
 }
 
 }  // namespace
@@ -156,6 +179,30 @@ void DeleteQuery(Draft& draft, const std::string& query) {
   erasing.span.begin -= before.ends_with("\n\r\n") ? 2 : before.ends_with("\n\n") ? 1 : 0;
   draft.mashup = text.With({erasing});
   RemoveQueryMetadata(draft, query);
+}
+
+void UpdateBoundFunctions(Draft& draft, const std::string& before) {
+  const MashupText text(draft.mashup);
+  Splices splices;
+  for (const Entry& member : text.section().members) {
+    const Entry* binding = FindField(member.attributes, kFunctionBinding);
+    if (binding == nullptr) continue;
+    const MashupText old(before);
+    const Node& function = *text.StepsOf(member).back().value;
+    for (const Entry& sample : old.section().members) {
+      const auto now = std::ranges::find(text.section().members, sample.name, &Entry::name);
+      if (!Binds(*binding, sample.name) || now == text.section().members.end() ||
+          function.kind != NodeKind::kFunction)
+        continue;
+      const syntax::Span body = function.children[0]->span;
+      const std::string was = old.TextOf(sample.value->span);
+      const std::string is = text.TextOf(now->value->span);
+      if (is != was && WithoutBlanks(text.TextOf(body)) == WithoutBlanks(was) &&
+          ParametersUsed(function, *now->value) == ParametersUsed(function, *sample.value))
+        splices.push_back({body, is});
+    }
+  }
+  draft.mashup = text.With(std::move(splices));
 }
 
 std::string SetAttribute(const std::string& mashup, const std::string& query, std::string_view attribute,

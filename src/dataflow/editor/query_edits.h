@@ -22,6 +22,10 @@ void RenameQuery(Draft& draft, const std::string& query, const std::string& name
 // Refuses if another query uses it.
 void DeleteQuery(Draft& draft, const std::string& query);
 
+// As in Power Query, a function that was made from a sample query takes over each change to that query. One
+// that already differed from it in `before` is left alone.
+void UpdateBoundFunctions(Draft& draft, const std::string& before);
+
 // The section's new text. An empty `literal` removes the attribute.
 std::string SetAttribute(const std::string& mashup, const std::string& query, std::string_view attribute,
                          const std::string& literal);
