@@ -32,7 +32,7 @@ def main() -> None:
         ("TypedAfterExpand", workload.TYPED_AFTER_EXPAND, workload.WINDOWS_PATH),
     ):
         dataflow = write_dataflow(folder / f"Editor{name}.Dataflow", mashup + CLICKS, {"ReadFile": False})
-        words = [dataflow, "--map", f"{place}={data.folder}", "--threads", str(options.threads)]
+        words = [str(dataflow), "--map", f"{place}={data.folder}", "--threads", str(options.threads)]
         print(f"\n{name}, {data.rows:,} rows. Milliseconds, over {options.runs} rounds.", flush=True)
         subprocess.run(
             ["node", ROOT / "web/bench.js", options.program.resolve(), str(options.runs), *words], check=True

@@ -20,8 +20,8 @@ namespace pqflow::editor {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_ONLY_SERIALIZE(StepOutline, name, identifier, code)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_ONLY_SERIALIZE(QueryOutline, name, identifier, kind, code, steps, staged,
                                                   output, attributes, parameter_type, keys)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_ONLY_SERIALIZE(Outline, name, container, left_out, culture, partitioned,
-                                                  modern, fast_copy, queries)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_ONLY_SERIALIZE(Outline, name, left_out, culture, partitioned, modern,
+                                                  fast_copy, queries)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_ONLY_SERIALIZE(Problem, message, line, column, length)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_ONLY_SERIALIZE(LibraryName, name, signature, summary)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_ONLY_SERIALIZE(QueryProgress, name, rows, pieces_done, pieces_known)

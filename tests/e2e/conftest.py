@@ -64,6 +64,12 @@ def program() -> Path:
 
 
 @pytest.fixture
+def sanitized(program: Path) -> bool:
+    """Sanitizers take several times the memory and time."""
+    return program.parents[1].name in ("build-asan", "build-tsan")
+
+
+@pytest.fixture
 def pqflow(program: Path, tmp_path: Path) -> Pqflow:
     """Runs the program in the test's own folder, and checks its exit status unless `status` is None."""
 

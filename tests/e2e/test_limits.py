@@ -22,12 +22,6 @@ ENDLESS = "List.Count(List.Generate(() => 0, each true, each _ + 1))"
 
 
 @pytest.fixture
-def sanitized(program):
-    """Sanitizers take several times the memory and time."""
-    return program.parents[1].name in ("build-asan", "build-tsan")
-
-
-@pytest.fixture
 def refusal(program, tmp_path, sanitized):
     """The message of a command that must fail within the caps. pqflow is told of `told` megabytes."""
 

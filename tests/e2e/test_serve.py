@@ -2,6 +2,7 @@
 
 import http.client
 import json
+import resource
 import shutil
 import signal
 import socket
@@ -405,3 +406,15 @@ def test_closing_the_connection_stops_an_endless_preview(editing):
     connection.close()
     wait_until(busy=False)
     server.call("open")
+
+
+def test_the_server_recovers_from_a_preview_that_runs_out_of_memory(editing, sanitized):
+    if sanitized:
+        pytest.skip("a sanitizer keeps the memory that was freed")
+    texts = 'List.Generate(() => "", each true, each Text.Repeat("x", 1000) & Text.End(_, 1))'
+    server = editing(
+        f"section S; shared Q = List.Count(List.Buffer({texts})); shared R = List.Sum({{1..9000000}});"
+    )
+    resource.prlimit(server.process.pid, resource.RLIMIT_RSS, (300 << 20, 300 << 20))
+    assert "out of memory" in server.preview(status=422)["message"]
+    assert server.preview("R")["first_tile"] == [[["number", str(9_000_000 * 9_000_001 // 2)]]]

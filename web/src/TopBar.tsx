@@ -72,7 +72,7 @@ export function TopBar(): ReactNode {
   const running = useRun(({ live }) => live?.running);
   const name = outline?.name ?? lastName(draft.path);
   const saved = draft.read_only
-    ? `Read-only: ${outline?.container ?? "file"}`
+    ? "Read-only"
     : isDirty(state)
       ? "Unsaved changes"
       : outline?.queries.length

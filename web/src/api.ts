@@ -33,7 +33,7 @@ export interface Options {
 
 export interface Outline extends Options {
   name: string;
-  container: string;
+
   left_out: string[];
   queries: Query[];
 }

@@ -35,6 +35,7 @@ function Page(): ReactNode {
   );
 }
 
+useDocument.subscribe(() => useShell.setState({ notice: "" }));
 addEventListener("keydown", onKeyDown);
 addEventListener("beforeunload", (event) => isDirty(useDocument.getState()) && event.preventDefault());
 createRoot(document.getElementById("root") ?? document.body).render(<Page />);

@@ -167,6 +167,17 @@ test("the grid holds only what is in view of 100,000 rows or 1,000 columns, and 
   assert.ok((await grid.getByRole("columnheader").count()) < 20);
 });
 
+test("unticking a value keeps the values that lie beyond the preview", async () => {
+  const cells = 'List.Repeat({"a", "b"}, 600) & {"late"}';
+  await using editor = await Editor.start(
+    browser,
+    dataflow({ Query: `Table.FromColumns({${cells}}, {"t"})` }),
+  );
+  await editor.menu("Rows", "Filter rows…");
+  await editor.submit({ a: false });
+  assert.equal(await editor.formula(), 'Table.SelectRows(Source, each ([t] <> "a"))');
+});
+
 test("the M editor completes names, shows signatures, and marks errors in place", async () => {
   await using editor = await Editor.start(browser, dataflow({ Query: "let Source = 1 in Source" }));
   const { page } = editor;
@@ -247,12 +258,13 @@ test("parameters, options and an appending destination reach the saved files and
   editor.assertMicrosoftParses("Test.Dataflow/mashup.pq");
 
   await editor.page.getByTitle("Edit the destination").click();
- await editor.submit({ "Write to": "Lakehouse file", "File name": "days.csv" });
- await editor.save();
- editor.pqflow("run", "Test.Dataflow");
- assert.equal(editor.read("workspace/Lakehouse/Files/days.csv").trim().split("\n").length, 2);
+  await editor.submit({ "Write to": "Lakehouse file", "File name": "days.csv" });
+  await editor.save();
+  editor.pqflow("run", "Test.Dataflow");
+  assert.equal(editor.read("workspace/Lakehouse/Files/days.csv").trim().split("\n").length, 2);
 
- await editor.page.getByTitle("Edit the destination").click(); await editor.click("Remove destination");
+  await editor.page.getByTitle("Edit the destination").click();
+  await editor.click("Remove destination");
   await editor.query("Days_DataDestination").waitFor({ state: "detached" });
   await editor.save();
   assert.doesNotMatch(editor.read("Test.Dataflow/mashup.pq"), /Destination/);

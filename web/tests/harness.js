@@ -53,7 +53,6 @@ export class Editor {
       viewport: { width: 1280, height: 800 },
       ...pageOptions,
     }));
-    page.setDefaultTimeout(Number(process.env.T ?? 30000));
     page.on("pageerror", (error) => editor.surprises.push(error.message));
     page.on("dialog", (dialog) => (editor.surprises.push(dialog.message()), dialog.dismiss()));
     page.on(

@@ -64,8 +64,8 @@ Outline OutlineOf(const Draft& draft) {
   for (const Query& query : session.queries()) names.push_back(query.name);
   const std::vector<std::string> destinations = DestinationQueriesOf(text.document(), names);
 
-  Outline outline{definition.name,        definition.container, definition.left_out, definition.culture,
-                  definition.partitioned, definition.modern,    definition.fast_copy};
+  Outline outline{definition.name,        definition.left_out, definition.culture,
+                  definition.partitioned, definition.modern,   definition.fast_copy};
   for (const Query& query : session.queries()) {
     QueryOutline& described = outline.queries.emplace_back(
         Describe(text, text.Query(query.name), std::ranges::contains(destinations, query.name)));

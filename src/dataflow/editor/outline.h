@@ -31,7 +31,7 @@ struct QueryOutline {
 
 struct Outline {
   std::string name;
-  std::string container;
+
   std::vector<std::string> left_out;
   std::string culture;
   bool partitioned = true, modern = true, fast_copy = true;

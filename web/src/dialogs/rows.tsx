@@ -3,8 +3,9 @@ import { type ReactNode, useState } from "react";
 import { kindOf, shown } from "../api";
 import { joined } from "../m/code";
 import { amongValues, conditionCode, newCondition } from "../m/conditions";
+import { attributesOf } from "../m/destination";
 import { filterRows, keepTopRows, type NewStep, removeTopRows, sortRows } from "../m/transforms";
-import { addStep } from "../state/document";
+import { addStep, useDocument } from "../state/document";
 import type { Table } from "../state/preview";
 import { FailureReport, Spinner } from "../ui/basics";
 import { Dialog } from "../ui/Dialog";
@@ -26,7 +27,11 @@ export function FilterDialog({ table }: { table: Table }): ReactNode {
   const ticked = literals.filter((literal) => !unticked.has(literal));
 
   // Power Query writes the shorter list. But values that are not listed must only go if the user began from none.
-  const keep = reply?.complete ? ticked.length <= unticked.size : beganFromNone;
+  const sampled = useDocument
+    .getState()
+    .outline?.queries.some((query) => attributesOf(query).PreviewOnlySteps);
+  const complete = reply?.complete && !sampled;
+  const keep = complete ? ticked.length <= unticked.size : beganFromNone;
 
   function tick(keys: string[]) {
     setUnticked(new Set(literals).difference(new Set(keys)));
@@ -103,7 +108,7 @@ export function FilterDialog({ table }: { table: Table }): ReactNode {
             value={ticked}
             onChange={tick}
           />
-          {!reply.complete && (
+          {!complete && (
             <p className="hint">
               The data may have values that are not listed. Their rows will be {keep ? "removed" : "kept"}.
             </p>

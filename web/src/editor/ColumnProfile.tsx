@@ -8,9 +8,10 @@ function Distribution({ profile }: { profile: Profile }): ReactNode {
   const ranged = histogram.length > 0 && distinct > commonest.length;
   const bars = ranged ? histogram.map((count): [string, number] => ["", count]) : commonest;
   const tallest = Math.max(...bars.map(([, count]) => count));
-  const about = profile.counted_all
-    ? `${grouped(distinct)} distinct, ${profile.unique === distinct ? "all" : grouped(profile.unique)} unique`
-    : `Over ${grouped(distinct)} distinct`;
+  const unique = profile.unique === distinct ? "all" : grouped(profile.unique);
+  const [count, more] = profile.counted_all
+    ? [`${grouped(distinct)} distinct`, `, ${unique} unique`]
+    : [`Over ${grouped(distinct - (distinct % 1000))} distinct`, ""];
   return (
     <>
       <div
@@ -31,7 +32,7 @@ function Distribution({ profile }: { profile: Profile }): ReactNode {
           </span>
         ))}
       </div>
-      <small>{distinct > 0 && about}</small>
+      <small title={count + more}>{distinct > 0 && (distinct < 1000 ? count + more : count)}</small>
     </>
   );
 }

@@ -36,7 +36,8 @@ function Repair(): ReactNode {
       className="repair"
       onSubmit={(event) => {
         event.preventDefault();
-        attempt(() => edit([{ verb: "set_mashup", text }]));
+        const lineEnd = /\r?\n/.exec(draft.mashup)?.[0] ?? "\n";
+        attempt(() => edit([{ verb: "set_mashup", text: text.replaceAll(/\r?\n/g, lineEnd) }]));
       }}
     >
       <FailureReport failure={failure} />

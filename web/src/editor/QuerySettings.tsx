@@ -122,13 +122,7 @@ function Output({ query, outline }: { query: Query; outline: Outline }): ReactNo
       )}
       <CheckField
         label="Enable staging"
-        hint={
-          destination
-            ? undefined
-            : query.output
-              ? "A run writes it to the workspace."
-              : "A run does not write it."
-        }
+        hint={destination ? undefined : query.output ? "Written to the workspace." : "Not written by a run."}
         disabled={readOnly}
         value={query.staged}
         onChange={(staged) => attempt(() => edit([{ verb: "set_staging", query: query.name, staged }]))}
