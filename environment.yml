@@ -40,6 +40,11 @@ dependencies:
   - unixodbc=2.3
   - nodejs=26
   - nanobind=2.12
+  - scikit-build-core=1.1
+  - pip=26.2
+  - patchelf=0.19
+  - pyelftools=0.32
+  - auditwheel=6.6
   - cpp-httplib=0.43
   - gtest=1.18
   - python=3.11
@@ -48,6 +53,9 @@ dependencies:
   - deltalake=1.5
   - pyarrow-core=25.0
   - numpy=2.4
+  - pandas=3.0
+  - ipykernel=7.4
+  - nbclient=0.11
   - openpyxl=3.1
   - fastexcel=0.18
   - pytest=9.1

@@ -72,3 +72,24 @@ function(pqflow_executable name layer)
   set_target_properties(${name} PROPERTIES LINK_LIBRARY_OVERRIDE WHOLE_ARCHIVE,${layers})
   target_link_options(${name} PRIVATE -rdynamic)
 endfunction()
+
+# pqflow_shared_library(FOLDER)
+#   Makes FOLDER/libpqflow.so from all the layers, with a deferred module of its own beside it. That one names the
+#   library, because Python keeps the symbols of what it loads out of the global scope.
+function(pqflow_shared_library folder)
+  list(TRANSFORM PQFLOW_LAYERS PREPEND pqflow_ OUTPUT_VARIABLE layers)
+  list(GET layers -1 top)
+  list(JOIN layers "," layers)
+  add_library(pqflow_shared SHARED $<TARGET_OBJECTS:pqflow_headers>)
+  target_link_libraries(pqflow_shared PRIVATE ${top} INTERFACE $<COMPILE_ONLY:${top}>)
+  target_link_options(pqflow_shared PRIVATE LINKER:-Bsymbolic-non-weak-functions)
+  set_target_properties(pqflow_shared PROPERTIES OUTPUT_NAME pqflow LINK_LIBRARY_OVERRIDE WHOLE_ARCHIVE,${layers})
+
+  add_library(pqflow_shared_deferred MODULE)
+  get_target_property(parts pqflow_deferred LINK_LIBRARIES)
+  target_link_libraries(pqflow_shared_deferred PRIVATE pqflow_shared ${parts})
+  set_target_properties(pqflow_shared_deferred PROPERTIES OUTPUT_NAME pqflow_deferred)
+
+  set_target_properties(pqflow_shared pqflow_shared_deferred PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${folder})
+  set_property(TARGET pqflow_shared pqflow_shared_deferred PROPERTY BUILD_RPATH ${folder} ${CMAKE_BUILD_RPATH})
+endfunction()

@@ -1,0 +1,71 @@
+#include "bridge.h"
+
+#include <chrono>
+#include <future>
+
+#include "dataflow/failure.h"
+
+namespace pqflow::python {
+namespace {
+
+constexpr std::chrono::milliseconds kBetweenTicks(50);
+
+template <class... Arguments>
+void Raise(const char* kind, Arguments&&... arguments) {
+  const nb::object type = nb::module_::import_("pqflow.errors").attr(kind);
+  PyErr_SetObject(type.ptr(), type(std::forward<Arguments>(arguments)...).ptr());
+}
+
+bool EndsSoon(const std::future<void>& work) {
+  const nb::gil_scoped_release released;
+  return work.wait_for(kBetweenTicks) == std::future_status::ready;
+}
+
+}  // namespace
+
+Command ParseWords(const std::vector<std::string>& words) {
+  std::vector<const char*> arguments = {"pqflow"};
+  for (const std::string& word : words) {
+    if (word.contains('\0')) throw UsageError("An option or a path holds a NUL character.");
+    arguments.push_back(word.c_str());
+  }
+  return ParseCommandLine(static_cast<int>(arguments.size()), arguments.data()).value();
+}
+
+void RunInterruptibly(std::atomic<bool>& cancelled, const std::function<void()>& work,
+                      const std::function<void()>& tick) {
+  std::future<void> outcome = std::async(std::launch::async, work);
+  try {
+    while (!EndsSoon(outcome)) {
+      if (PyErr_CheckSignals() != 0) throw nb::python_error();
+      if (tick) tick();
+    }
+  } catch (...) {
+    cancelled = true;
+    const nb::gil_scoped_release released;
+    outcome.wait();
+    throw;
+  }
+  outcome.get();
+}
+
+nb::str ToStr(std::string_view text) {
+  return nb::steal<nb::str>(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace"));
+}
+
+void TranslateExceptions() {
+  nb::register_exception_translator([](const std::exception_ptr& thrown, void* /*payload*/) {
+    try {
+      std::rethrow_exception(thrown);
+    } catch (const Failure& failure) {
+      const FaultPlace& at = failure.place;
+      Raise("Error", ToStr(failure.what()), ToStr(failure.reason), ToStr(failure.message),
+            ToStr(failure.hint), ToStr(at.query), ToStr(at.step), ToStr(at.position), ToStr(at.file), at.line,
+            ToStr(at.column));
+    } catch (const UsageError& problem) {
+      Raise("UsageError", ToStr(problem.what()));
+    }
+  });
+}
+
+}  // namespace pqflow::python
