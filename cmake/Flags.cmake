@@ -2,6 +2,15 @@
 
 set(PQFLOW_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined or thread")
 
+# The libraries come from the environment that holds the compiler, also where pip starts the build.
+cmake_path(GET CMAKE_CXX_COMPILER PARENT_PATH PQFLOW_TOOLCHAIN)
+cmake_path(GET PQFLOW_TOOLCHAIN PARENT_PATH PQFLOW_TOOLCHAIN)
+if(NOT EXISTS ${PQFLOW_TOOLCHAIN}/conda-meta)
+  message(FATAL_ERROR "${CMAKE_CXX_COMPILER} is not the compiler of an environment made from environment.yml. "
+                      "Run make, or activate such an environment first.")
+endif()
+set(CMAKE_PREFIX_PATH ${PQFLOW_TOOLCHAIN})
+
 set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
@@ -34,9 +43,7 @@ endif()
 
 # The older kind of search path also holds where a sanitizer makes the call to dlopen.
 add_link_options(LINKER:--disable-new-dtags)
-foreach(prefix IN LISTS PROJECT_BINARY_DIR CMAKE_PREFIX_PATH)
-  list(APPEND CMAKE_BUILD_RPATH ${prefix}/lib)
-endforeach()
+set(CMAKE_BUILD_RPATH ${PROJECT_BINARY_DIR}/lib ${PQFLOW_TOOLCHAIN}/lib)
 
 # Parsing these again would take a quarter of the build.
 set(standard_headers algorithm array atomic bit charconv cmath condition_variable cstring deque functional map memory

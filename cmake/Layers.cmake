@@ -82,7 +82,7 @@ function(pqflow_shared_library folder)
   list(JOIN layers "," layers)
   add_library(pqflow_shared SHARED $<TARGET_OBJECTS:pqflow_headers>)
   target_link_libraries(pqflow_shared PRIVATE ${top} INTERFACE $<COMPILE_ONLY:${top}>)
-  target_link_options(pqflow_shared PRIVATE LINKER:-Bsymbolic-non-weak-functions)
+  target_link_options(pqflow_shared PRIVATE LINKER:-Bsymbolic-functions)
   set_target_properties(pqflow_shared PROPERTIES OUTPUT_NAME pqflow LINK_LIBRARY_OVERRIDE WHOLE_ARCHIVE,${layers})
 
   add_library(pqflow_shared_deferred MODULE)

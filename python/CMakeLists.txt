@@ -1,7 +1,7 @@
 # Lays the Python package out in <build>/python/pqflow, where PYTHONPATH=<build>/python finds it.
 
-find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module OPTIONAL_COMPONENTS Development.SABIModule)
-execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARIABLE nanobind_ROOT
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module ${SKBUILD_SABI_COMPONENT})
+execute_process(COMMAND ${PQFLOW_TOOLCHAIN}/bin/python -m nanobind --cmake_dir OUTPUT_VARIABLE nanobind_ROOT
                 OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 find_package(nanobind 2.12 CONFIG REQUIRED)
 
@@ -21,3 +21,11 @@ add_dependencies(_engine pqflow_shared_deferred)
 # The layers' inline variables must be the library's own, and not hidden copies.
 set_target_properties(_engine PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package} CXX_VISIBILITY_PRESET default)
 set_source_files_properties(src/module.cc PROPERTIES COMPILE_DEFINITIONS PQFLOW_VERSION="${PROJECT_VERSION}")
+
+include(${PROJECT_SOURCE_DIR}/cmake/Bundle.cmake)
+if(SKBUILD)
+  # nanobind includes tsl::robin_map, whose licence is in its header.
+  pqflow_bundle(python pqflow/lib ${SKBUILD_METADATA_DIR}/licenses/bundled
+                "--module \"$<TARGET_FILE:_engine>\" --notices \"${NB_DIR}/ext/robin_map/include/tsl/robin_map.h\"")
+  install(FILES _pqflow_command.py DESTINATION . COMPONENT python)
+endif()

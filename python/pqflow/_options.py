@@ -84,6 +84,8 @@ def words(verb: str, path: Path | None, options: Mapping[str, object]) -> list[s
             raise TypeError(f"{verb}() got an unexpected keyword argument {name!r}")
         option = "--param" if name == "params" else "--" + name.replace("_", "-")
         if name in _FLAGS:
+            if not isinstance(value, bool | None):
+                raise TypeError(f"{name} takes True or False.")
             found += [option] if value else []
         elif value is not None:
             for text in _values(name, value):

@@ -1,8 +1,17 @@
 """The exceptions that pqflow raises."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pqflow.report import Report
+
 
 class Error(Exception):
     """A query or a run failed. `str()` is the whole report, and what is not known is None."""
+
+    report: Report | None = None  # Of a run that started.
 
     def __init__(
         self,
@@ -31,3 +40,7 @@ class Error(Exception):
 
 class UsageError(ValueError):
     """The request was wrong, whatever the data: an unknown query, parameter or culture, say."""
+
+
+class LossWarning(UserWarning):
+    """A result lacks data under a stop rule that was accepted."""

@@ -1,9 +1,12 @@
 #include "bridge.h"
 
+#include <nanobind/stl/string.h>
+
 #include <chrono>
 #include <future>
 
 #include "dataflow/failure.h"
+#include "storage/network/secrets.h"
 
 namespace pqflow::python {
 namespace {
@@ -21,6 +24,16 @@ bool EndsSoon(const std::future<void>& work) {
   return work.wait_for(kBetweenTicks) == std::future_status::ready;
 }
 
+std::string TokenFor(nb::handle onelake) {
+  const nb::gil_scoped_acquire acquired;
+  try {
+    return nb::cast<std::string>(onelake.attr("token")());
+  } catch (const nb::python_error& problem) {
+    throw Fault{Error(kMissingCredentialReason, Format("notebookutils gave no token for OneLake: {}",
+                                                       nb::repr(problem.value()).c_str()))};
+  }
+}
+
 }  // namespace
 
 Command ParseWords(const std::vector<std::string>& words) {
@@ -29,7 +42,26 @@ Command ParseWords(const std::vector<std::string>& words) {
     if (word.contains('\0')) throw UsageError("An option or a path holds a NUL character.");
     arguments.push_back(word.c_str());
   }
-  return ParseCommandLine(static_cast<int>(arguments.size()), arguments.data()).value();
+  std::optional<Command> command = ParseCommandLine(static_cast<int>(arguments.size()), arguments.data());
+  if (!command) throw UsageError("With --help, nothing is run.");
+  return std::move(*command);
+}
+
+void UseOneLake(nb::handle onelake, Options& options) {
+  if (onelake.is_none()) return;
+  const auto text = [&](const char* name) { return nb::cast<std::string>(onelake.attr(name)); };
+  options.source_workspace = text("address");
+  options.home_workspace_id = text("workspace_id");
+  options.home_workspace_name = text("workspace_name");
+  Connection connection{.kind = CredentialKind::kBearer,
+                        .secret = {.provider = [onelake] { return TokenFor(onelake); }},
+                        .endpoint = text("endpoint")};
+  if (!nb::cast<bool>(onelake.attr("writable")))
+    connection.only_reads = R"(To write there with the notebook's identity, pass workspace="onelake".)";
+  for (const char* name : {"address", "endpoint"}) {
+    connection.address = text(name);
+    options.network.connections.push_back(connection);
+  }
 }
 
 void RunInterruptibly(std::atomic<bool>& cancelled, const std::function<void()>& work,

@@ -19,6 +19,9 @@ namespace nb = nanobind;
 // From the words of a command line, without the program's name, as pqflow._options.words makes them.
 Command ParseWords(const std::vector<std::string>& words);
 
+// Applies a pqflow.fabric.OneLake, which must outlive the options, or None.
+void UseOneLake(nb::handle onelake, Options& options);
+
 // Runs `work` on another thread, and waits for it without the GIL. A few times a second it runs Python's
 // signal handlers and `tick`. If they raise, it sets `cancelled`, and raises the same once the work has
 // stopped.

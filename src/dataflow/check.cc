@@ -204,7 +204,7 @@ class Checker {
       if (field.name != "lakehouseId" && field.name != "lakehouseName") continue;
       const std::optional<std::string> name = TextOf(field.value, ancestry, "lakehouse");
       if (!name) continue;
-      if (!session_.options().remote_workspace.empty()) {
+      if (!session_.options().remote_workspace.empty() || !session_.options().source_workspace.empty()) {
         Attempt("lakehouse", *name, [&] {
           const Location remote = host().Item("any", *name);
           remote.store->Stat(remote.path);

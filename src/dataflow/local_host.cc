@@ -148,6 +148,20 @@ bool IsGuid(std::string_view text) {
   return text.size() == 36 && text.find_first_not_of("0123456789abcdefABCDEF-") == std::string_view::npos;
 }
 
+// OneLake takes a workspace and its item both by id, or both by name.
+std::string_view WorkspaceFor(const Options& options, std::string_view workspace, std::string_view item) {
+  const std::string& id = options.home_workspace_id;
+  const std::string& name = options.home_workspace_name;
+  if (id.empty() || (workspace != "." && workspace != id && workspace != name)) return workspace;
+  return IsGuid(item) ? id : name;
+}
+
+// Empty if the lakehouses are in the local workspace.
+const std::string& LakehousesAddress(const Options& options, bool for_writing) {
+  return for_writing || !options.remote_workspace.empty() ? options.remote_workspace
+                                                          : options.source_workspace;
+}
+
 // The address of the folder that holds a workspace's items. OneLake's own root holds every workspace.
 Address ItemsAddress(const std::string& configured, std::string_view workspace) {
   Address address = ParseAddress(configured);
@@ -210,8 +224,9 @@ Location LocalHost::Locate(std::string_view path) const {
 }
 
 std::vector<std::string> LocalHost::ItemNames(std::string_view workspace) const {
-  if (options_.remote_workspace.empty()) return Subfolders(Workspace());
-  const Address address = ItemsAddress(options_.remote_workspace, workspace);
+  const std::string& remote = LakehousesAddress(options_, seeks_destination_);
+  if (remote.empty()) return Subfolders(Workspace());
+  const Address address = ItemsAddress(remote, WorkspaceFor(options_, workspace, ""));
   std::vector<std::string> names = Subfolders(LocateInStorage(*stores_, address));
   if (!address.InStorage().IsOneLake()) return names;
   std::erase_if(names,
@@ -221,8 +236,9 @@ std::vector<std::string> LocalHost::ItemNames(std::string_view workspace) const 
 }
 
 Location LocalHost::Item(std::string_view workspace, std::string_view item) const {
-  if (options_.remote_workspace.empty()) return Workspace().Child(item);
-  Address address = ItemsAddress(options_.remote_workspace, workspace);
+  const std::string& remote = LakehousesAddress(options_, seeks_destination_);
+  if (remote.empty()) return Workspace().Child(item);
+  Address address = ItemsAddress(remote, WorkspaceFor(options_, workspace, item));
   // OneLake takes an item's GUID, or else its name and type.
   const bool needs_type = address.InStorage().IsOneLake() && !IsGuid(item) && !item.contains('.');
   address.parts.push_back(Format("{}{}", item, needs_type ? kLakehouseType : ""));

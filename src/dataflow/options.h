@@ -24,6 +24,9 @@ struct PathMap {
 struct Options {
   std::optional<std::string> query;
   std::vector<std::pair<std::string, std::string>> parameters;
+  // Makes a record of values from outside M. An expression sees its fields as names, and in a section they
+  // replace queries.
+  std::function<Value(Context&)> inputs;
   std::optional<std::string> culture;
   std::vector<LossRule> accepted;
   std::vector<std::pair<std::string, LossRule>> accepted_in;  // One query alone.
@@ -49,6 +52,8 @@ struct Options {
 
   NetworkSettings network;
   std::string remote_workspace;  // If set, the lakehouses are at this storage address.
+  std::string source_workspace;  // Otherwise they are read at this one, if set, and written in `workspace`.
+  std::string home_workspace_id, home_workspace_name;  // Of the workspace in OneLake that M calls ".".
 
   const std::atomic<bool>* cancelled = nullptr;  // Setting it, from any thread, stops the work.
   // Called on another thread, with the message, if the work goes on after its time or memory has run out. All

@@ -113,13 +113,14 @@ void Session::Open() {
   } else {
     for (const auto& [name, text] : options_.parameters)
       RefuseParameter(definition_, name, text, NoSuchName("parameter", name, {}));
+    const Value inputs = options_.inputs ? options_.inputs(*context_) : Value();
     // Evaluating consumes the tree, so an attempt after a Fault parses again.
     const auto tree = std::make_shared<std::unique_ptr<syntax::Document>>(std::move(document));
-    queries_.push_back({.name = definition_.name, .value = Defer([this, tree] {
-                                                    return EvaluateExpression(
-                                                        *context_, *tree ? std::move(*tree)
-                                                                         : ParseDocument(definition_.source));
-                                                  })});
+    const Lazy value = Defer([this, tree, inputs] {
+      return EvaluateExpression(*context_, *tree ? std::move(*tree) : ParseDocument(definition_.source),
+                                inputs);
+    });
+    queries_.push_back({.name = definition_.name, .value = value});
   }
   if (options_.query && selected() == nullptr) throw NoSuchName("query", *options_.query, queries_);
   for (const auto& [query, rule] : options_.accepted_in) {
@@ -148,6 +149,14 @@ void Session::OpenSection(std::unique_ptr<syntax::Document> document) {
       } catch (const UsageError& problem) {
         RefuseParameter(definition_, name, text, problem);
       }
+    }
+  }
+
+  if (options_.inputs) {
+    const Value inputs = options_.inputs(*context_);
+    for (const std::string& name : inputs.AsRecord().names()->all()) {
+      if (Find(name) == nullptr) throw NoSuchName("query", name, queries_);
+      edits.replaced_members[name] = inputs.AsRecord().Get(name);
     }
   }
 

@@ -62,7 +62,7 @@ std::string Credential::BearerToken(const std::string& scope) {
 bool Credential::Discard(std::string_view token) {
   const std::scoped_lock lock(token_mutex_);
   std::erase_if(tokens_, [&](const auto& entry) { return entry.second.text == token; });
-  return connection_.kind != CredentialKind::kBearer || !connection_.secret.command.empty();
+  return connection_.kind != CredentialKind::kBearer || connection_.secret.renewable();
 }
 
 Token Credential::NewToken(const std::string& scope) {
@@ -81,6 +81,10 @@ Token Credential::NewToken(const std::string& scope) {
 
 void CredentialSigner::Sign(HttpRequest& request) {
   const Connection& connection = credential_.connection();
+  if (connection.only_reads && request.method != "GET" && request.method != "HEAD") {
+    throw Fault{Error("DataSource.Error", Format("This run may only read from '{}'.", connection.address))
+                    .WithHint(*connection.only_reads)};
+  }
   if (credential_.UsesTokens()) {
     SetHeader(request, "Authorization", std::string(kBearer) + credential_.BearerToken(scope_));
   } else if (connection.kind == CredentialKind::kBasic) {

@@ -82,7 +82,9 @@ std::string Secrets::Read(const SecretSource& source, std::string_view address) 
                      .WithHint(std::move(hint))};
   };
   std::string secret;
-  if (source.command.empty()) {
+  if (source.provider) {
+    secret = source.provider();
+  } else if (source.command.empty()) {
     secret = EnvironmentVariable(source.variable.c_str());
   } else {
     const Outcome<std::string> output = OutputOf(source.command);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -25,8 +26,11 @@ enum class CredentialKind : uint8_t {
 struct SecretSource {
   std::string variable;
   std::vector<std::string> command;  // A program and its arguments; no shell reads them.
+  std::function<std::string()>
+      provider;  // A front end's own. Any thread may call it, and it may throw a Fault.
 
-  bool given() const { return !variable.empty() || !command.empty(); }
+  bool given() const { return !variable.empty() || renewable(); }
+  bool renewable() const { return !command.empty() || provider; }
 };
 
 // How to reach the addresses that start with `address`.
@@ -45,6 +49,8 @@ struct Connection {
   std::string tenant, client_id, scope;
   std::string authority;  // Where tokens come from, if that is not their usual place.
   bool single_writer = false;
+  // If set, the credential signs only requests that read, and this is the hint for any other.
+  std::optional<std::string> only_reads;
 };
 
 struct NetworkSettings {

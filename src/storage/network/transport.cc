@@ -31,7 +31,8 @@ const std::string& CertificateBundle() {
       if (std::string given = EnvironmentVariable(name); !given.empty()) return given;
     }
     for (const char* usual : {"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt",
-                              "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem"}) {
+                              "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem", "/etc/ssl/ca-bundle.pem",
+                              "/etc/ssl/cert.pem"}) {
       if (access(usual, R_OK) == 0) return usual;
     }
     return {};

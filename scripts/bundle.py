@@ -1,0 +1,167 @@
+"""Copies pqflow's binaries into one folder, with the toolchain's libraries that they need and their licences.
+
+The folder needs only glibc, and shares a process with any other copies of the same libraries. Run it with the
+toolchain's Python.
+"""
+
+import argparse
+import json
+import mmap
+import platform
+import shutil
+import struct
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+from elftools.elf.elffile import ELFFile
+from elftools.elf.hash import ELFHashTable
+
+TOOLCHAIN = Path(sys.prefix)
+GLIBC = ("ld-linux", "libc.so", "libdl.so", "libm.so", "libpthread.so", "libresolv.so", "librt.so")
+CXX_RUNTIME = "libstdc++.so.6"
+CXX_VERSIONS = ("GLIBCXX_", "CXXABI_", "GCC_")
+# Loaded by name. The ODBC driver manager is left to the system, whose drivers are registered with its own.
+LOADED_LATER = ["libadbc_driver_postgresql.so"]
+# Packages whose code is compiled in.
+HEADER_ONLY = ["cli11", "cpp-httplib", "fast_float", "nanobind", "nlohmann_json", "tomlplusplus"]
+
+
+def tool(name: str, *arguments: object) -> str:
+    return subprocess.check_output([TOOLCHAIN / "bin" / name, *map(str, arguments)], text=True)
+
+
+def needed_by(file: Path) -> list[str]:
+    """Without glibc's libraries, and pqflow's own."""
+    names = tool("patchelf", "--print-needed", file).split()
+    return [name for name in names if not name.startswith((*GLIBC, "libpqflow"))]
+
+
+def private(name: str) -> str:
+    """The loader takes a library that is already loaded for any other of the same name."""
+    return name if name in LOADED_LATER else name.replace(".so", "-pqflow.so", 1)
+
+
+def libraries_for(files: list[Path]) -> set[str]:
+    found = set(LOADED_LATER)
+    pending = [*files, *(TOOLCHAIN / "lib" / name for name in found)]
+    while pending:
+        new = set(needed_by(pending.pop())) - found
+        found |= new
+        pending += [TOOLCHAIN / "lib" / name for name in new]
+    return found
+
+
+def isolate_runtime(file: Path, is_runtime: bool) -> None:
+    """Keeps the bundle's libstdc++ apart from the system's, which a private name alone does not.
+
+    A library in the global scope would answer for every symbol whose version it knows, so the versions get
+    other names. And the process has one of each "unique" symbol, among them the ids of the locale's facets,
+    which two copies would number differently. Those become weak.
+    """
+    with file.open("r+b") as stream, mmap.mmap(stream.fileno(), 0) as image:
+        elf: Any = ELFFile(stream)  # type: ignore[no-untyped-call]
+        strings = elf.get_section_by_name(".dynstr")["sh_offset"]
+        renamed: list[tuple[int, int, str]] = []  # Where the hash and the name are, and the name.
+        for section in elf.iter_sections("SHT_GNU_verneed"):
+            at = section["sh_offset"]
+            for library, versions in section.iter_versions():
+                entry = at + library["vn_aux"]
+                for version in versions:
+                    renamed.append((entry, version["vna_name"], version.name))
+                    entry += version["vna_next"]
+                at += library["vn_next"]
+        for section in elf.iter_sections("SHT_GNU_verdef"):
+            at = section["sh_offset"]
+            for definition, names in section.iter_versions():
+                version = next(names)
+                renamed.append((at + 8, version["vda_name"], version.name))
+                at += definition["vd_next"]
+        for hash_at, name_at, name in renamed:
+            if name.startswith(CXX_VERSIONS):
+                struct.pack_into("I", image, hash_at, ELFHashTable.elf_hash(name.lower()))  # type: ignore[no-untyped-call]
+                struct.pack_into(f"{len(name)}s", image, strings + name_at, name.lower().encode())
+        if is_runtime:
+            unique, weak = 10, 2
+            symbols = elf.get_section_by_name(".dynsym")
+            start = symbols["sh_offset"]
+            for info in range(start + 4, start + symbols["sh_size"], symbols["sh_entsize"]):
+                if image[info] >> 4 == unique:
+                    image[info] = weak << 4 | image[info] & 0xF
+
+
+def copy(source: Path, target: Path, search_path: str, allocator: str) -> None:
+    target.unlink(missing_ok=True)  # A running program keeps the old file.
+    tool(f"{platform.machine()}-conda-linux-gnu-strip", "--strip-unneeded", "-o", target, source)
+    target.chmod(0o755)
+    needed = needed_by(target)
+    if needed:
+        tool(
+            "patchelf",
+            *(word for name in needed for word in ("--replace-needed", name, private(name))),
+            target,
+        )
+    # Whichever file is loaded first, the loader meets this operator new before libstdc++'s own.
+    if CXX_RUNTIME in needed and target.name != allocator:
+        tool("patchelf", "--add-needed", allocator, target)
+    if target.name != source.name:
+        tool("patchelf", "--set-soname", target.name, target)
+    tool("patchelf", "--force-rpath", "--set-rpath", search_path, target)
+    isolate_runtime(target, source.name == CXX_RUNTIME)
+
+
+def copy_licenses(libraries: set[str], folder: Path) -> None:
+    """conda keeps a package's licence files in its cache, and not in the environment."""
+    files = {f"lib/{(TOOLCHAIN / 'lib' / name).resolve().name}" for name in libraries}
+    index = [
+        "pqflow includes these packages, as conda-forge builds them. Each one's folder has its licence, and"
+    ]
+    index += ["https://github.com/conda-forge has its recipe, which names its source.", ""]
+    for record in sorted(TOOLCHAIN.glob("conda-meta/*.json")):
+        package = json.loads(record.read_bytes())
+        if package["name"] not in HEADER_ONLY and files.isdisjoint(package["files"]):
+            continue
+        index.append(f"{package['name']} {package['version']}: {package['license']}")
+        texts = Path(package["extracted_package_dir"]) / "info/licenses"
+        if not texts.is_dir():
+            sys.exit(
+                f"The licence of {package['name']} is not in {texts}. Remove {TOOLCHAIN} and install it again."
+            )
+        shutil.copytree(texts, folder / package["name"], dirs_exist_ok=True)
+    (folder / "README.txt").write_text("\n".join(index) + "\n")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add("--files", type=Path, nargs="+", required=True, help="pqflow's program and libraries")
+    add("--allocator", type=Path, required=True, help="the library that replaces operator new")
+    add("--module", type=Path, help="the Python extension module, which goes beside the folder")
+    add("--into", type=Path, required=True, help="the folder, which is emptied")
+    add("--licenses", type=Path, required=True, help="the folder for the licences")
+    add("--notices", type=Path, nargs="*", action="extend", default=[], help="further licence files")
+    options = parser.parse_args()
+
+    own = [*options.files, options.allocator]
+    libraries = libraries_for(own + ([options.module] if options.module else []))
+    shutil.rmtree(options.into, ignore_errors=True)
+    options.into.mkdir(parents=True)
+    jobs = [(file, options.into / file.name, "$ORIGIN") for file in own]
+    jobs += [(TOOLCHAIN / "lib" / name, options.into / private(name), "$ORIGIN") for name in libraries]
+    if options.module:
+        jobs.append(
+            (options.module, options.into.parent / options.module.name, f"$ORIGIN/{options.into.name}")
+        )
+    with ThreadPoolExecutor() as pool:
+        for done in [pool.submit(copy, *job, options.allocator.name) for job in jobs]:
+            done.result()
+
+    copy_licenses(libraries, options.licenses)
+    for notice in options.notices:
+        shutil.copyfile(notice, options.licenses / f"{notice.parent.name}-{notice.name}")
+
+
+if __name__ == "__main__":
+    main()
