@@ -56,6 +56,18 @@ function(pqflow_precompiled_headers target)
   target_precompile_headers(${target} REUSE_FROM pqflow_headers)
 endfunction()
 
+# pqflow_spare_runtime_tls(sources...)
+#   std::call_once, and so every future, uses thread-locals of libstdc++. The loader cannot make those the quick kind
+#   once another Python package has used that library, so files with such calls take the general kind.
+function(pqflow_spare_runtime_tls)
+  foreach(source IN LISTS ARGN)
+    file(STRINGS ${source} calls REGEX "std::(call_once|async|promise|packaged_task)" LIMIT_COUNT 1)
+    if(calls)
+      set_source_files_properties(${source} PROPERTIES COMPILE_FLAGS -ftls-model=global-dynamic SKIP_PRECOMPILE_HEADERS ON)
+    endif()
+  endforeach()
+endfunction()
+
 # pqflow_tight_loops(sources...)
 #   For files whose time goes in loops over cells: -O3 lifts the tests of a column's shape out, and uses SIMD.
 function(pqflow_tight_loops)
