@@ -27,6 +27,11 @@ CXX_VERSIONS = ("GLIBCXX_", "CXXABI_", "GCC_")
 LOADED_LATER = ["libadbc_driver_postgresql.so"]
 # Packages whose code is compiled in.
 HEADER_ONLY = ["cli11", "cpp-httplib", "fast_float", "nanobind", "nlohmann_json", "tomlplusplus"]
+LICENSES_INTRODUCTION = """\
+pqflow includes these packages as conda-forge builds them, with only their names and links changed. Each one's
+folder has its licence. Its recipe, at https://github.com/conda-forge, says where its source is.
+
+"""
 
 
 def tool(name: str, *arguments: object) -> str:
@@ -93,7 +98,6 @@ def isolate_runtime(file: Path, is_runtime: bool) -> None:
 
 
 def copy(source: Path, target: Path, search_path: str, allocator: str) -> None:
-    target.unlink(missing_ok=True)  # A running program keeps the old file.
     tool(f"{platform.machine()}-conda-linux-gnu-strip", "--strip-unneeded", "-o", target, source)
     target.chmod(0o755)
     needed = needed_by(target)
@@ -112,25 +116,34 @@ def copy(source: Path, target: Path, search_path: str, allocator: str) -> None:
     isolate_runtime(target, source.name == CXX_RUNTIME)
 
 
+def license_files(package: dict[str, Any]) -> list[Path]:
+    """conda keeps most of them in its cache, and not in the environment."""
+    installed = [TOOLCHAIN / name for name in package["files"] if name.startswith("share/licenses/")]
+    found = [*installed, *Path(package["extracted_package_dir"]).glob("info/licenses/*")]
+    if not found:
+        sys.exit(
+            f"conda's cache has no licence for {package['name']}. Remove {TOOLCHAIN} and install it again."
+        )
+    return found
+
+
 def copy_licenses(libraries: set[str], folder: Path) -> None:
-    """conda keeps a package's licence files in its cache, and not in the environment."""
     files = {f"lib/{(TOOLCHAIN / 'lib' / name).resolve().name}" for name in libraries}
-    index = [
-        "pqflow includes these packages, as conda-forge builds them. Each one's folder has its licence, and"
-    ]
-    index += ["https://github.com/conda-forge has its recipe, which names its source.", ""]
-    for record in sorted(TOOLCHAIN.glob("conda-meta/*.json")):
-        package = json.loads(record.read_bytes())
-        if package["name"] not in HEADER_ONLY and files.isdisjoint(package["files"]):
-            continue
-        index.append(f"{package['name']} {package['version']}: {package['license']}")
-        texts = Path(package["extracted_package_dir"]) / "info/licenses"
-        if not texts.is_dir():
-            sys.exit(
-                f"The licence of {package['name']} is not in {texts}. Remove {TOOLCHAIN} and install it again."
-            )
-        shutil.copytree(texts, folder / package["name"], dirs_exist_ok=True)
-    (folder / "README.txt").write_text("\n".join(index) + "\n")
+    packages = [json.loads(record.read_bytes()) for record in sorted(TOOLCHAIN.glob("conda-meta/*.json"))]
+    index = LICENSES_INTRODUCTION
+    for package in packages:
+        name = package["name"]
+        if name in HEADER_ONLY or not files.isdisjoint(package["files"]):
+            index += f"{name} {package['version']}: {package['license']}\n"
+            (folder / name).mkdir()
+            for text in license_files(package):
+                (shutil.copytree if text.is_dir() else shutil.copy)(text, folder / name / text.name)
+    (folder / "README.txt").write_text(index)
+    # GCC's runtime comes with its exception to the GPL, but not with the GPL.
+    binutils = next(package for package in packages if package["name"].startswith("binutils_impl"))
+    shutil.copy(
+        next(text for text in license_files(binutils) if text.name == "COPYING3"), folder / "GPL-3.0.txt"
+    )
 
 
 def main() -> None:
@@ -140,14 +153,15 @@ def main() -> None:
     add("--allocator", type=Path, required=True, help="the library that replaces operator new")
     add("--module", type=Path, help="the Python extension module, which goes beside the folder")
     add("--into", type=Path, required=True, help="the folder, which is emptied")
-    add("--licenses", type=Path, required=True, help="the folder for the licences")
+    add("--licenses", type=Path, required=True, help="the same, for the licences")
     add("--notices", type=Path, nargs="*", action="extend", default=[], help="further licence files")
     options = parser.parse_args()
 
     own = [*options.files, options.allocator]
     libraries = libraries_for(own + ([options.module] if options.module else []))
-    shutil.rmtree(options.into, ignore_errors=True)
-    options.into.mkdir(parents=True)
+    for folder in (options.into, options.licenses):
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir(parents=True)
     jobs = [(file, options.into / file.name, "$ORIGIN") for file in own]
     jobs += [(TOOLCHAIN / "lib" / name, options.into / private(name), "$ORIGIN") for name in libraries]
     if options.module:

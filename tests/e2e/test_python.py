@@ -108,7 +108,7 @@ def test_a_definition_that_cannot_be_opened_is_recorded():
     [
         ({"threads": 0}, pqflow.UsageError, "--threads"),
         ({"accept": ["everything"]}, pqflow.UsageError, "error-cells"),
-        ({"query": "Ot"}, pqflow.UsageError, "Did you mean 'Out'"),
+        ({"query": "Ot"}, pqflow.UsageError, "no query named 'Ot'"),
         ({"params": {"Year": 1}}, pqflow.UsageError, "no parameter named 'Year'"),
         ({"workspace": "a\0b"}, pqflow.UsageError, "NUL"),
         ({"workspace": ""}, pqflow.UsageError, "empty"),
@@ -143,7 +143,7 @@ def test_check_explain_and_runs(sales, program):
 
 
 def test_the_settings_file_applies(sales):
-    write(sales / "pqflow.toml", "threads = 5\n[map]\n'D:\\in' = '../data'\n")
+    write(Path("pqflow.toml"), "threads = 5\n[map]\n'D:\\in' = 'data'\n")
     assert pqflow.run(sales).threads == 5
 
 

@@ -106,7 +106,7 @@ def test_a_trial_run_leaves_the_production_table(fabric, workspace):
 
 
 FILE_SETTINGS = '[Kind = "Automatic", TypeSettings = [Kind = "File"]]'
-FILE_TARGET = f'AzureStorage.DataLakeContents("{ADDRESS}/Files/out.csv")'
+FILE_TARGET = 'Folder.Contents("Files"){[Name = "out.csv"]}?[Content]?'
 
 
 @pytest.mark.parametrize(

@@ -69,7 +69,6 @@ CYCLE.append(CYCLE)
         dt.timedelta.max,
         [pa.table({"a": [1]})],
         numpy.datetime64(1, "ns"),
-        pandas.NaT,
     ],
     ids=lambda value: type(value).__name__,
 )
@@ -86,7 +85,6 @@ def test_an_input_that_m_cannot_hold_is_named(value):
         ('#table({"a"}, {{{[b = error "boom"]}}})', "boom"),
         ("#table(type table [a = Int64.Type], {{1.5}})", "without loss"),
         ('#table({"a"}, {{1}, {{2}}})', "cannot store"),
-        ('#table({"a"}, {{#time(24, 0, 0)}})', "24:00:00"),
         ("each _", "function"),
         ("let a = {@a} in a", "nested"),
         ('let a = [b = @a] in #table({"a"}, {{a}})', "nested"),

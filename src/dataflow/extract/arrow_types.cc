@@ -26,8 +26,8 @@ Column Microseconds(const Column& cells, Kind kind) {
       counts->SetError(row, cell.error());
     } else if (const Value& value = cell.value(); value.IsNull()) {
       counts->SetNull(row);
-    } else if (const Error error = value.Is(kind) ? EndOfDay(value) : CannotConvert(value, KindName(kind))) {
-      counts->SetError(row, error);
+    } else if (!value.Is(kind)) {
+      counts->SetError(row, CannotConvert(value, KindName(kind)));
     } else {
       const int64_t ticks = kind == Kind::kTime ? value.AsMoment().ticks : value.AsDuration().ticks;
       counts->values<int64_t>()[row] = ticks / kTicksPerMicrosecond;
@@ -85,12 +85,6 @@ std::optional<ArrowType> ArrowEvidence::type() const {
 Column ToArrowCells(const Column& cells, ArrowType type, const Locale& locale) {
   if (type.kind == Kind::kTime || type.kind == Kind::kDuration) return Microseconds(cells, type.kind);
   return ToStoredColumn(cells, type.stored, locale);
-}
-
-Error EndOfDay(const Value& value) {
-  if (!value.Is(Kind::kTime) || value.AsMoment().ticks < kTicksPerDay) return {};
-  return DataFormatError("Only M has the time 24:00:00.", value)
-      .WithHint("Turn it into a duration, or into text.");
 }
 
 }  // namespace pqflow

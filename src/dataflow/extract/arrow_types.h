@@ -43,7 +43,4 @@ class ArrowEvidence {
 // As ToStoredColumn, for a type that is not nested. Times and durations become microseconds.
 Column ToArrowCells(const Column& cells, ArrowType type, const Locale& locale);
 
-// For the time 24:00:00, which only M has; otherwise no error.
-Error EndOfDay(const Value& value);
-
 }  // namespace pqflow

@@ -3,7 +3,6 @@
 #include <absl/cleanup/cleanup.h>
 
 #include "dataflow/extract/arrow_output.h"
-#include "dataflow/extract/arrow_types.h"
 #include "dataflow/extract/nested_arrays.h"
 #include "dataflow/losses/verdict.h"
 #include "dataflow/outputs.h"
@@ -90,7 +89,6 @@ class Extractor {
             LossRule::kErrorCells,
             ExpressionError("A function cannot leave M.").WithHint("Call it, and return its result."));
       default:
-        if (const Error error = EndOfDay(value)) return Lose(LossRule::kErrorCells, error);
         return {value.Plain()};
     }
   }

@@ -6,6 +6,7 @@
 
 #include "column/column.h"
 #include "eval/context.h"
+#include "eval/loss.h"
 #include "format/arrow/arrow_table.h"
 
 namespace pqflow {
