@@ -59,42 +59,41 @@ def libraries_for(files: list[Path]) -> set[str]:
     return found
 
 
-def isolate_runtime(file: Path, is_runtime: bool) -> None:
-    """Keeps the bundle's libstdc++ apart from the system's, which a private name alone does not.
+def rename_runtime_versions(elf: Any, image: mmap.mmap) -> None:
+    """Another libstdc++ in the global scope would answer for every symbol whose version it knows."""
+    strings = elf.get_section_by_name(".dynstr")["sh_offset"]
+    versions: list[tuple[int, int, str]] = []  # Where the hash and the name are, and the name.
+    for section in elf.iter_sections("SHT_GNU_verneed"):
+        at = section["sh_offset"]
+        for library, needs in section.iter_versions():
+            entry = at + library["vn_aux"]
+            for need in needs:
+                versions.append((entry, need["vna_name"], need.name))
+                entry += need["vna_next"]
+            at += library["vn_next"]
+    for section in elf.iter_sections("SHT_GNU_verdef"):
+        at = section["sh_offset"]
+        for definition, names in section.iter_versions():
+            own = next(names)
+            versions.append((at + 8, own["vda_name"], own.name))
+            at += definition["vd_next"]
+    for hash_at, name_at, name in versions:
+        if name.startswith(CXX_VERSIONS):
+            struct.pack_into("I", image, hash_at, ELFHashTable.elf_hash(name.lower()))
+            struct.pack_into(f"{len(name)}s", image, strings + name_at, name.lower().encode())
 
-    A library in the global scope would answer for every symbol whose version it knows, so the versions get
-    other names. And the process has one of each "unique" symbol, among them the ids of the locale's facets,
-    which two copies would number differently. Those become weak.
+
+def weaken_unique_symbols(elf: Any, image: mmap.mmap) -> None:
+    """A process has one of each, so two copies of libstdc++ or protobuf would share some of their state.
+
+    pqflow's own stay unique: that is how its separately loaded files share their inline variables.
     """
-    with file.open("r+b") as stream, mmap.mmap(stream.fileno(), 0) as image:
-        elf: Any = ELFFile(stream)  # type: ignore[no-untyped-call]
-        strings = elf.get_section_by_name(".dynstr")["sh_offset"]
-        renamed: list[tuple[int, int, str]] = []  # Where the hash and the name are, and the name.
-        for section in elf.iter_sections("SHT_GNU_verneed"):
-            at = section["sh_offset"]
-            for library, versions in section.iter_versions():
-                entry = at + library["vn_aux"]
-                for version in versions:
-                    renamed.append((entry, version["vna_name"], version.name))
-                    entry += version["vna_next"]
-                at += library["vn_next"]
-        for section in elf.iter_sections("SHT_GNU_verdef"):
-            at = section["sh_offset"]
-            for definition, names in section.iter_versions():
-                version = next(names)
-                renamed.append((at + 8, version["vda_name"], version.name))
-                at += definition["vd_next"]
-        for hash_at, name_at, name in renamed:
-            if name.startswith(CXX_VERSIONS):
-                struct.pack_into("I", image, hash_at, ELFHashTable.elf_hash(name.lower()))  # type: ignore[no-untyped-call]
-                struct.pack_into(f"{len(name)}s", image, strings + name_at, name.lower().encode())
-        if is_runtime:
-            unique, weak = 10, 2
-            symbols = elf.get_section_by_name(".dynsym")
-            start = symbols["sh_offset"]
-            for info in range(start + 4, start + symbols["sh_size"], symbols["sh_entsize"]):
-                if image[info] >> 4 == unique:
-                    image[info] = weak << 4 | image[info] & 0xF
+    unique, weak = 10, 2
+    symbols = elf.get_section_by_name(".dynsym")
+    for index in range(symbols.num_symbols()):
+        info = symbols["sh_offset"] + index * symbols["sh_entsize"] + 4
+        if image[info] >> 4 == unique and "pqflow" not in symbols.get_symbol(index).name:
+            image[info] = weak << 4 | image[info] & 0xF
 
 
 def copy(source: Path, target: Path, search_path: str, allocator: str) -> None:
@@ -113,7 +112,10 @@ def copy(source: Path, target: Path, search_path: str, allocator: str) -> None:
     if target.name != source.name:
         tool("patchelf", "--set-soname", target.name, target)
     tool("patchelf", "--force-rpath", "--set-rpath", search_path, target)
-    isolate_runtime(target, source.name == CXX_RUNTIME)
+    with target.open("r+b") as stream, mmap.mmap(stream.fileno(), 0) as image:
+        elf = ELFFile(stream)
+        rename_runtime_versions(elf, image)
+        weaken_unique_symbols(elf, image)
 
 
 def license_files(package: dict[str, Any]) -> list[Path]:

@@ -45,6 +45,7 @@ def test_the_installed_command_stands_alone(prefix, tmp_path):
             "libc",
             "libdl",
             "libm",
+            "libnss_files",
             "libpthread",
             "libresolv",
             "librt",

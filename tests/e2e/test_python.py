@@ -191,6 +191,14 @@ WORK = """pqflow.run("Sales.Dataflow", map={"D:\\\\in": "data"}); pqflow.evaluat
         [OTHERS, "import pqflow"],
         ["import pqflow", OTHERS],
         ["import pqflow", WORK, OTHERS],
+        # On a thread that ends, as in a web server.
+        [
+            "import threading",
+            "t = threading.Thread(target=__import__, args=['pqflow'])",
+            "t.start(); t.join(); import pqflow",
+            WORK,
+            OTHERS,
+        ],
         # As PyTorch does. The rest of the engine is loaded only after it.
         ["import pqflow, ctypes", "ctypes.CDLL('libstdc++.so.6', ctypes.RTLD_GLOBAL)", OTHERS],
     ],
@@ -202,6 +210,17 @@ result = pqflow.evaluate("Table.SelectRows(T, each [n] > 1)", {{"T": pyarrow.tab
 print(duckdb.sql("select sum(n) from result").fetchone()[0], str(pyarrow.table(result).schema.types[1]))"""
     with python(code) as process:
         assert (process.communicate(timeout=120)[0], process.returncode) == ("5 int64\n", 0)
+
+
+def test_a_forked_process_can_use_it():
+    code = f"""import os, pqflow; {WORK}
+if os.fork() == 0:
+    {WORK}
+    print(pqflow.runs("last").queries[0].version)
+else:
+    os.wait()"""
+    with python(code) as process:
+        assert process.communicate(timeout=60)[0] == "1\n"
 
 
 def test_importing_loads_no_heavy_library():

@@ -4,6 +4,7 @@
 #include <arrow/array/util.h>
 #include <arrow/c/bridge.h>
 #include <arrow/chunked_array.h>
+#include <arrow/memory_pool.h>
 
 #include "column/builder.h"
 #include "column/chunks.h"
@@ -82,7 +83,7 @@ T Checked(arrow::Result<T> result, const std::string& name) {
 // Converting no cells shows whether the type is known.
 void CheckType(const arrow::Field& field, const std::string& name) {
   try {
-    ColumnOfArrowArray(*Checked(arrow::MakeEmptyArray(field.type()), name));
+    ColumnOfArrowArray(*Checked(arrow::MakeEmptyArray(field.type(), arrow::system_memory_pool()), name));
   } catch (const Fault&) {
     throw NotImplemented(Format("The Arrow type {}, in the column '{}' of the input '{}',",
                                 field.type()->ToString(), field.name(), name),
@@ -102,7 +103,8 @@ Value TableOf(Context& context, const std::string& name, const arrow::ChunkedArr
   const auto pieces = std::make_shared<std::vector<Piece>>();
   for (const auto& batch : rows.chunks()) {
     const auto columns = std::make_shared<std::vector<Source>>();
-    for (auto& array : Checked(static_cast<const arrow::StructArray&>(*batch).Flatten(), name))
+    for (auto& array :
+         Checked(static_cast<const arrow::StructArray&>(*batch).Flatten(arrow::system_memory_pool()), name))
       columns->emplace_back(std::move(array));
     for (int64_t begin = 0; begin < batch->length(); begin += kPieceRows)
       pieces->push_back({columns, begin, std::min(begin + kPieceRows, batch->length())});
