@@ -43,7 +43,6 @@ dependencies:
   - scikit-build-core=1.1
   - pip=26.2
   - patchelf=0.19
-  - pyelftools=0.32
   - auditwheel=6.6
   - cpp-httplib=0.43
   - gtest=1.18

@@ -5,24 +5,20 @@ toolchain's Python.
 """
 
 import argparse
+import functools
 import json
-import mmap
 import platform
 import shutil
-import struct
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from elftools.elf.elffile import ELFFile
-from elftools.elf.hash import ELFHashTable
-
 TOOLCHAIN = Path(sys.prefix)
 GLIBC = ("ld-linux", "libc.so", "libdl.so", "libm.so", "libpthread.so", "libresolv.so", "librt.so")
-CXX_RUNTIME = "libstdc++.so.6"
-CXX_VERSIONS = ("GLIBCXX_", "CXXABI_", "GCC_")
+CXX_RUNTIME = ("libstdc++.so.6", "libgcc_s.so.1")
+BINUTILS = f"{platform.machine()}-conda-linux-gnu"
 # Loaded by name. The ODBC driver manager is left to the system, whose drivers are registered with its own.
 LOADED_LATER = ["libadbc_driver_postgresql.so"]
 # Packages whose code is compiled in.
@@ -34,8 +30,8 @@ folder has its licence. Its recipe, at https://github.com/conda-forge, says wher
 """
 
 
-def tool(name: str, *arguments: object) -> str:
-    return subprocess.check_output([TOOLCHAIN / "bin" / name, *map(str, arguments)], text=True)
+def tool(name: str, *arguments: object, stdin: str = "") -> str:
+    return subprocess.check_output([TOOLCHAIN / "bin" / name, *map(str, arguments)], input=stdin, text=True)
 
 
 def needed_by(file: Path) -> list[str]:
@@ -59,46 +55,35 @@ def libraries_for(files: list[Path]) -> set[str]:
     return found
 
 
-def rename_runtime_versions(elf: Any, image: mmap.mmap) -> None:
-    """Another libstdc++ in the global scope would answer for every symbol whose version it knows."""
-    strings = elf.get_section_by_name(".dynstr")["sh_offset"]
-    versions: list[tuple[int, int, str]] = []  # Where the hash and the name are, and the name.
-    for section in elf.iter_sections("SHT_GNU_verneed"):
-        at = section["sh_offset"]
-        for library, needs in section.iter_versions():
-            entry = at + library["vn_aux"]
-            for need in needs:
-                versions.append((entry, need["vna_name"], need.name))
-                entry += need["vna_next"]
-            at += library["vn_next"]
-    for section in elf.iter_sections("SHT_GNU_verdef"):
-        at = section["sh_offset"]
-        for definition, names in section.iter_versions():
-            own = next(names)
-            versions.append((at + 8, own["vda_name"], own.name))
-            at += definition["vd_next"]
-    for hash_at, name_at, name in versions:
-        if name.startswith(CXX_VERSIONS):
-            struct.pack_into("I", image, hash_at, ELFHashTable.elf_hash(name.lower()))
-            struct.pack_into(f"{len(name)}s", image, strings + name_at, name.lower().encode())
+def symbols_of(*files: Path, only: str = "--extern-only") -> set[str]:
+    return set(
+        tool(
+            f"{BINUTILS}-nm", "--dynamic", "--just-symbols", "--without-symbol-versions", only, *files
+        ).split()
+    )
 
 
-def weaken_unique_symbols(elf: Any, image: mmap.mmap) -> None:
-    """A process has one of each, so two copies of libstdc++ or protobuf would share some of their state.
+@functools.cache
+def runtime_symbols() -> set[str]:
+    return symbols_of(*(TOOLCHAIN / "lib" / name for name in CXX_RUNTIME), only="--defined-only")
 
-    pqflow's own stay unique: that is how its separately loaded files share their inline variables.
+
+def rename_cxx_symbols(file: Path) -> None:
+    """Private file names are not enough for C++.
+
+    A library in the global scope answers first, and would mix its allocator with the bundle's. And a process has
+    one of each "unique" symbol, so two copies of libstdc++ or protobuf would share some of their state.
     """
-    unique, weak = 10, 2
-    symbols = elf.get_section_by_name(".dynsym")
-    for index in range(symbols.num_symbols()):
-        info = symbols["sh_offset"] + index * symbols["sh_entsize"] + 4
-        if image[info] >> 4 == unique and "pqflow" not in symbols.get_symbol(index).name:
-            image[info] = weak << 4 | image[info] & 0xF
+    names = sorted(name for name in symbols_of(file) if name.startswith("_Z") or name in runtime_symbols())
+    if names:
+        renames = "".join(f"{name} {name}.pqflow\n" for name in names)
+        tool("patchelf", "--rename-dynamic-symbols", "/dev/stdin", file, stdin=renames)
 
 
 def copy(source: Path, target: Path, search_path: str, allocator: str) -> None:
-    tool(f"{platform.machine()}-conda-linux-gnu-strip", "--strip-unneeded", "-o", target, source)
+    tool(f"{BINUTILS}-strip", "--strip-unneeded", "-o", target, source)
     target.chmod(0o755)
+    rename_cxx_symbols(target)
     needed = needed_by(target)
     if needed:
         tool(
@@ -107,15 +92,11 @@ def copy(source: Path, target: Path, search_path: str, allocator: str) -> None:
             target,
         )
     # Whichever file is loaded first, the loader meets this operator new before libstdc++'s own.
-    if CXX_RUNTIME in needed and target.name != allocator:
+    if "libstdc++.so.6" in needed and target.name != allocator:
         tool("patchelf", "--add-needed", allocator, target)
     if target.name != source.name:
         tool("patchelf", "--set-soname", target.name, target)
     tool("patchelf", "--force-rpath", "--set-rpath", search_path, target)
-    with target.open("r+b") as stream, mmap.mmap(stream.fileno(), 0) as image:
-        elf = ELFFile(stream)
-        rename_runtime_versions(elf, image)
-        weaken_unique_symbols(elf, image)
 
 
 def license_files(package: dict[str, Any]) -> list[Path]:
