@@ -226,15 +226,47 @@ def test_each_library_gives_and_takes_tables():
         assert pqflow.evaluate("T{0}[city]", {"T": result}) == "Oslo"
 
 
-def test_memory_goes_with_its_last_user():
+def test_unchanged_columns_share_the_inputs_memory_until_their_last_user_goes():
     gc.collect()
     before = pa.total_allocated_bytes()
-    column = arrow(
-        "T", {"T": pa.table({"c": ["a long enough text"] * 1000}), "Unused": pa.table({"c": [1]})}
-    )["c"]
-    gc.collect()
+    given = pa.table({"n": range(10_000), "t": pa.array(["a long enough text"] * 10_000, pa.string_view())})
+    result = arrow('Table.AddColumn(T, "u", each Text.Start([t], 13))', {"T": given, "Unused": given})
+    assert {chunk.buffers()[1].address for chunk in result["n"].chunks} == {
+        given["n"].chunk(0).buffers()[1].address
+    }
+    del given
+    assert result.to_pylist()[-1] == {"n": 9999, "t": "a long enough text", "u": "a long enough"}
+    del result
     assert pa.total_allocated_bytes() == before
-    assert column.to_pylist() == ["a long enough text"] * 1000
+
+
+N, T = polars.col("n"), polars.col("t")
+
+
+@pytest.mark.parametrize(
+    ("m", "change"),
+    [
+        ("Table.SelectRows(T, each [n] <> 5000)", lambda frame: frame.filter(N != 5000)),
+        ("Table.Range(T, 4096, 9000)", lambda frame: frame.slice(4096, 9000)),
+        ("Table.ReverseRows(T)", lambda frame: frame.reverse()),
+        ("T & T", lambda frame: polars.concat([frame, frame])),
+        (
+            'Table.TransformColumns(T, {"t", Text.Trim})',
+            lambda frame: frame.with_columns(T.str.strip_chars()),
+        ),
+        ('Table.FillDown(T, {"t"})', lambda frame: frame.with_columns(T.forward_fill())),
+        (
+            'Table.ReplaceValue(T, 7, null, Replacer.ReplaceValue, {"n"})',
+            lambda frame: frame.with_columns(N.replace(7, None)),
+        ),
+        ('Table.TransformColumnTypes(T, {"n", Int32.Type})', lambda frame: frame.cast({"n": polars.Int32})),
+    ],
+)
+def test_changed_columns_are_not_taken_for_the_input(m, change):
+    texts = polars.when(N % 3000 > 0).then(polars.format(" ř{}", N**3))
+    given = polars.select(n=polars.int_range(20_000)).with_columns(t=texts).slice(5)
+    result, expected = polars.DataFrame(arrow(m, {"T": given})), change(given)
+    assert result.equals(expected) and result.schema == expected.schema
 
 
 def test_an_input_replaces_a_query_of_a_section(tmp_path: Path):

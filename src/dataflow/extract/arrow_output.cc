@@ -6,6 +6,7 @@
 #include "dataflow/extract/arrow_types.h"
 #include "dataflow/extract/nested_arrays.h"
 #include "format/arrow/array_builder.h"
+#include "format/arrow/lent_cells.h"
 #include "table/scheduler.h"
 
 namespace pqflow {
@@ -49,13 +50,21 @@ class ColumnTypes {
 struct Cells {
   std::optional<ArrowType> type;
   Column converted;
+  LentCells lent;  // The same cells, if they need no copy.
 };
 
 // One column of one chunk.
 class ColumnPart {
  public:
+  bool Takes(const Cells& cells) const { return !lent_.array || lent_.Precedes(cells.lent); }
+
   void Add(const Cells& cells, size_t capacity) {
-    if (!cells.type) {
+    if (lent_.array) {
+      lent_.length += cells.lent.length;
+      lent_.null_count += cells.lent.null_count;
+    } else if (cells.lent.array && !builder_ && leading_nulls_ == 0) {
+      lent_ = cells.lent;
+    } else if (!cells.type) {
       leading_nulls_ += cells.converted.size();
     } else if (cells.type->IsNested()) {
       nested_.push_back(cells.converted);
@@ -64,7 +73,9 @@ class ColumnPart {
     }
   }
 
-  ArrowChunk Flat(ArrowType type) { return Builder(type, leading_nulls_).Finish(); }
+  ArrowChunk Flat(ArrowType type) {
+    return lent_.array ? lent_.AsChunk() : Builder(type, leading_nulls_).Finish();
+  }
 
   Column Nested() {
     nested_.insert(nested_.begin(), Column::Constant(Lazy(), leading_nulls_));
@@ -80,12 +91,17 @@ class ColumnPart {
   size_t leading_nulls_ = 0;  // Those that came before the type was known.
   std::optional<ArrayBuilder> builder_;
   std::vector<Column> nested_;
+  LentCells lent_;
 };
 
 struct Chunk {
   size_t capacity = 0;
   std::vector<ColumnPart> columns;
   size_t rows = 0;
+
+  bool Takes(size_t more, const std::vector<Cells>& cells) const {
+    return rows + more <= capacity && std::ranges::equal(columns, cells, &ColumnPart::Takes);
+  }
 };
 
 // One reading of the table, which is of use unless the types end up outdated.
@@ -121,7 +137,7 @@ class Pass {
       const std::vector<Cells> columns = Convert(*batch, findings);
       // A type changes only after this is set, so no part is ever given two.
       if (types_.outdated) continue;
-      if (chunks->empty() || chunks->back().rows + batch->rows > chunks->back().capacity) {
+      if (chunks->empty() || !chunks->back().Takes(batch->rows, columns)) {
         // Cells never move, so the room is a guess: the rest of a usual run, or else as many again.
         const size_t guess = rows < expected_rows ? expected_rows - rows : rows;
         chunks->push_back(
@@ -150,7 +166,9 @@ class Pass {
       const Column converted =
           type && !type->IsNested() ? ToArrowCells(source, *type, table_.context().locale) : source;
       if (converted.FirstError() < batch.rows) failing.push_back(columns.size());
-      columns.push_back({type, converted});
+      const LentCells lent = LenderOf(source);
+      const bool suits = lent.array && type && !type->IsNested() && lent.array->format == type->Spelling();
+      columns.push_back({type, converted, suits ? lent : LentCells()});
     }
     BatchLosses losses(table_, batch);
     for (size_t row = 0; !failing.empty() && row < batch.rows; ++row) {

@@ -92,7 +92,7 @@ class Converter {
         }
         offsets->As<int64_t>()[row + 1] = static_cast<int64_t>(builder.size());
       }
-      column.chunks.emplace_back(validity.Finish(part.size())).buffers.emplace_back(offsets);
+      column.chunks.emplace_back(validity.Finish(part.size())).Add(offsets);
       items.push_back(builder.Finish());
     }
     Adopt(column, Convert("item", std::move(items), depth + 1));

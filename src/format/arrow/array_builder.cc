@@ -48,6 +48,12 @@ void Validity::SetNull(size_t index) {
   ++nulls_;
 }
 
+ArrowChunk Validity::Finish(size_t length) const {
+  ArrowChunk chunk{static_cast<int64_t>(length), nulls_};
+  chunk.Add(bits_);
+  return chunk;
+}
+
 // From the lowest bits: the length, and then the text and zeros, or its first four bytes, block and offset.
 struct ArrayBuilder::View {
   uint64_t low, high;
@@ -107,12 +113,12 @@ void ArrayBuilder::AppendNulls(size_t count) {
 
 ArrowChunk ArrayBuilder::Finish() const {
   ArrowChunk chunk = validity_.Finish(size_);
-  chunk.buffers.emplace_back(values_);
+  chunk.Add(values_);
   if (!type_.IsByteString()) return chunk;
-  chunk.buffers.append_range(blocks_);
+  for (const Ref<Buffer>& block : blocks_) chunk.Add(block);
   const Ref<Buffer> sizes = Make<Buffer>(block_sizes_.size() * sizeof(int64_t));
   std::ranges::copy(block_sizes_, sizes->As<int64_t>());
-  chunk.buffers.emplace_back(sizes);
+  chunk.Add(sizes);
   return chunk;
 }
 
@@ -136,8 +142,14 @@ void ArrayBuilder::PutBits(const Column& stored) {
 
 void ArrayBuilder::PutViews(const Column& stored) {
   const Vector& texts = stored.vector();
-  if (texts.size >= stored.size())
-    return Put<TextView, View>(stored, [this](TextView text) { return ViewOf(text); });
+  if (texts.size >= stored.size()) {
+    TextView latest;
+    View view{};
+    return Put<TextView, View>(stored, [&](TextView text) {
+      if (text.data != latest.data || text.size != latest.size) view = ViewOf(latest = text);
+      return view;
+    });
+  }
   std::vector<View> distinct(texts.size);
   for (size_t index = 0; index < texts.size; ++index)
     distinct[index] = ViewOf(texts.values<TextView>()[index]);

@@ -16,7 +16,7 @@ class Validity {
 
   void SetNull(size_t index);
   // A chunk whose only buffer is this.
-  ArrowChunk Finish(size_t length) const { return {static_cast<int64_t>(length), nulls_, {bits_}}; }
+  ArrowChunk Finish(size_t length) const;
 
  private:
   size_t capacity_;

@@ -31,7 +31,7 @@ struct SchemaData : Family<ArrowSchema> {
 
 struct ArrayData : Family<ArrowArray> {
   using Family::Family;
-  std::vector<Ref<const Buffer>> owners;
+  std::vector<Ref<const Object>> owners;
   std::vector<const void*> buffers;
 };
 
@@ -63,13 +63,13 @@ void Export(const ArrowField& field, ArrowSchema* out) {
 
 void Export(const ArrowChunk& chunk, ArrowArray* out) {
   auto data = std::make_unique<ArrayData>(chunk.children.size());
-  data->owners = chunk.buffers;
-  for (const Ref<const Buffer>& buffer : chunk.buffers)
-    data->buffers.push_back(buffer ? buffer->data() : nullptr);
+  data->owners = chunk.owners;
+  data->buffers = chunk.buffers;
   for (size_t child = 0; child < chunk.children.size(); ++child)
     Export(chunk.children[child], data->pointers[child]);
   *out = {.length = chunk.length,
           .null_count = chunk.null_count,
+          .offset = chunk.offset,
           .n_buffers = std::ssize(chunk.buffers),
           .n_children = std::ssize(chunk.children),
           .buffers = data->buffers.data(),

@@ -23,8 +23,15 @@ struct ArrowField {
 struct ArrowChunk {
   int64_t length = 0;
   int64_t null_count = 0;
-  std::vector<Ref<const Buffer>> buffers;  // The first is null if no cell is.
+  std::vector<const void*> buffers;  // The first may be null if no cell is.
+  std::vector<Ref<const Object>> owners;
   std::vector<ArrowChunk> children;
+  int64_t offset = 0;
+
+  void Add(const Ref<const Buffer>& buffer) {
+    buffers.push_back(buffer ? buffer->data() : nullptr);
+    owners.emplace_back(buffer);
+  }
 };
 
 struct ArrowTable {

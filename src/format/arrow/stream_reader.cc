@@ -2,12 +2,17 @@
 
 #include <arrow/array.h>
 #include <arrow/array/util.h>
+#include <arrow/c/abi.h>
 #include <arrow/c/bridge.h>
 #include <arrow/chunked_array.h>
 #include <arrow/memory_pool.h>
 
+#include <array>
+#include <cstring>
+
 #include "column/builder.h"
 #include "column/chunks.h"
+#include "format/arrow/lent_cells.h"
 #include "format/parquet/arrow_columns.h"
 #include "table/plan.h"
 #include "value/list.h"
@@ -23,8 +28,44 @@ bool HasZone(const arrow::DataType& type) {
          !static_cast<const arrow::TimestampType&>(type).timezone().empty();
 }
 
-// Arrow holds an instant, in UTC.
+struct HeldArray final : Object {
+  explicit HeldArray(std::shared_ptr<arrow::ArrayData> data) : data(std::move(data)) {}
+  std::shared_ptr<arrow::ArrayData> data;
+};
+
+// Copies no text: a short one is read inside its view, which the next view pads.
+Column BorrowedTexts(const arrow::StringViewArray& array) {
+  constexpr uint64_t kHighBits = 0x8080'8080'8080'8080;
+  const int64_t rows = array.length();
+  const Ref<Vector> cells = Make<Vector>(Storage::kText, rows);
+  cells->owners.emplace_back(Make<HeldArray>(array.data()));
+  TextView* const texts = cells->values<TextView>();
+  const auto* const views = array.raw_values();
+  const bool has_nulls = array.null_count() > 0;
+  TextView latest;  // Of the long texts, which often repeat.
+  for (int64_t row = 0; row < rows; ++row) {
+    if (has_nulls && array.IsNull(row)) {
+      cells->SetNull(row);
+    } else if (const auto& view = views[row]; view.is_inline()) {
+      std::array<uint64_t, 2> words{};
+      std::memcpy(words.data(), &view, sizeof words);
+      const uint32_t flags = (((words[0] | words[1]) & kHighBits) == 0 ? TextView::kAscii : 0) |
+                             (row + 1 < rows ? TextView::kPadded : 0);
+      texts[row] = {reinterpret_cast<const char*>(view.inline_data()), static_cast<uint32_t>(view.size()),
+                    flags};
+    } else {
+      const std::string_view text = array.GetView(row);
+      if (text.data() != latest.data || text.size() != latest.size) latest = TextView::Of(text);
+      texts[row] = latest;
+    }
+  }
+  return cells;
+}
+
+// For a timestamp with a zone, Arrow holds the instant in UTC.
 Column CellsOf(const arrow::Array& array) {
+  if (array.type_id() == arrow::Type::STRING_VIEW)
+    return BorrowedTexts(static_cast<const arrow::StringViewArray&>(array));
   Column cells = ColumnOfArrowArray(array);
   if (!HasZone(*array.type())) return cells;
   ColumnBuilder zoned(cells.size());
@@ -36,22 +77,49 @@ Column CellsOf(const arrow::Array& array) {
   return zoned.Finish();
 }
 
+template <class T>
+T Checked(arrow::Result<T> result, const std::string& name) {
+  if (result.ok()) return result.MoveValueUnsafe();
+  throw Fault{Error("DataSource.Error",
+                    Format("We cannot read the input '{}': {}", name, result.status().message()))};
+}
+
+// Null if it cannot be exported again.
+Ref<const LentArray> Lend(const arrow::Array& array) {
+  ArrowArray cells{};
+  ArrowSchema type{};
+  if (!arrow::ExportArray(array, &cells, &type).ok()) return nullptr;
+  const Ref<LentArray> lent = Make<LentArray>();
+  lent->format = type.format;
+  type.release(&type);
+  lent->offset = cells.offset;
+  lent->buffers.assign(cells.buffers, cells.buffers + cells.n_buffers);
+  lent->owner = std::shared_ptr<void>(nullptr, [cells](void*) mutable { cells.release(&cells); });
+  return lent;
+}
+
 // One column of one of the stream's batches.
 class Source {
  public:
   explicit Source(std::shared_ptr<arrow::Array> array) : array_(std::move(array)) {
     // Every slice of these would convert all the items or the whole dictionary.
     const arrow::Type::type id = array_->type()->storage_id();
-    if (arrow::is_nested(id) || arrow::is_dictionary(id)) whole_ = CellsOf(*array_);
+    if (arrow::is_nested(id) || arrow::is_dictionary(id)) {
+      whole_ = CellsOf(*array_);
+    } else {
+      lent_ = Lend(*array_);
+    }
   }
 
   Column Slice(int64_t begin, int64_t count) const {
-    return whole_.absent() ? CellsOf(*array_->Slice(begin, count)) : whole_.Slice(begin, count);
+    if (!whole_.absent()) return whole_.Slice(begin, count);
+    return WithLender(CellsOf(*array_->Slice(begin, count)), lent_, begin);
   }
 
  private:
   std::shared_ptr<arrow::Array> array_;
   Column whole_;
+  Ref<const LentArray> lent_;
 };
 
 struct Piece {
@@ -71,13 +139,6 @@ Reader ReadPiece(Piece piece, ColumnMask wanted, int64_t batch_rows) {
         piece.begin += count;
         return batch;
       };
-}
-
-template <class T>
-T Checked(arrow::Result<T> result, const std::string& name) {
-  if (result.ok()) return result.MoveValueUnsafe();
-  throw Fault{Error("DataSource.Error",
-                    Format("We cannot read the input '{}': {}", name, result.status().message()))};
 }
 
 // Converting no cells shows whether the type is known.
