@@ -1,4 +1,4 @@
-"""Times the Python package, from the wheel in dist/. docs/python.md gives the method."""
+"""Times the Python package, from the wheel in dist/. docs/performance.md gives the method."""
 
 import shutil
 import subprocess
@@ -7,8 +7,6 @@ from pathlib import Path
 
 import workload
 from contenders import ROOT, Contender, measure, option_parser
-
-ROUND_TRIP_ROWS = 10_000_000
 
 # Each job is a new process: a set-up, what is timed, and a check of its result.
 JOB = """
@@ -52,6 +50,8 @@ def main() -> None:
     all_rows = (
         f"frame.shape == ({data.rows}, 5) and frame['friendlyId'].sum() == {data.rows * (data.rows + 1) // 2}"
     )
+    first_rows = f"{in_data}; frame = {READ_CSV}.head(10_000_000)"
+    round_trip = f"back = pl.DataFrame(pqflow.evaluate('T', {{'T': frame}}, threads={options.threads}))"
     command = [options.program, "run", dataflow, "--map", f"{workload.URL}={data.folder}"]
     jobs = [
         job("import pqflow", "", "import pqflow"),
@@ -64,12 +64,9 @@ def main() -> None:
         ),
         job("Polars' CSV reader", in_data, f"frame = {READ_CSV}", all_rows),
         job("evaluate, into Polars", imports, f"frame = pl.DataFrame(pqflow.evaluate({given}))", all_rows),
-        job(
-            f"{ROUND_TRIP_ROWS:,} rows in and out",
-            f"{in_data}; frame = {READ_CSV}.head({ROUND_TRIP_ROWS})",
-            f"back = pl.DataFrame(pqflow.evaluate('T', {{'T': frame}}, threads={options.threads}))",
-            "back.equals(frame)",
-        ),
+        # Polars joins a frame's chunks, as its reader leaves them, when it is first asked for a stream.
+        job("10M rows in and out", f"{first_rows}.rechunk()", round_trip, "back.equals(frame)"),
+        job("the same, not yet rechunked", first_rows, round_trip, "back.equals(frame)"),
     ]
     measure(jobs, options.runs)
     shutil.rmtree(output)
@@ -77,7 +74,7 @@ def main() -> None:
     print(f"{data.rows:,} rows, {options.threads} threads, median of {options.runs}.")
     for each in jobs:
         print(f"{each.name:28}{each.seconds:8.3f} s  ({min(each.times):.3f}-{max(each.times):.3f})")
-    _, by_command, by_api, polars, evaluate, _ = (each.seconds for each in jobs)
+    _, by_command, by_api, polars, evaluate, *_ = (each.seconds for each in jobs)
     print(f"pqflow.run takes {by_api / by_command:.2f}x the command's time.")
     print(f"evaluate is {polars / evaluate:.2f}x as fast as Polars' reader.")
 
