@@ -8,6 +8,7 @@ import argparse
 import functools
 import json
 import platform
+import re
 import shutil
 import subprocess
 import sys
@@ -18,6 +19,7 @@ from typing import Any
 TOOLCHAIN = Path(sys.prefix)
 GLIBC = ("ld-linux", "libc.so", "libdl.so", "libm.so", "libpthread.so", "libresolv.so", "librt.so")
 CXX_RUNTIME = ("libstdc++.so.6", "libgcc_s.so.1")
+RUNTIME_VERSION = re.compile(rb"\0(GLIBCXX|CXXABI|GCC)_[0-9.]+(?=\0)")
 BINUTILS = f"{platform.machine()}-conda-linux-gnu"
 # Loaded by name. The ODBC driver manager is left to the system, whose drivers are registered with its own.
 LOADED_LATER = ["libadbc_driver_postgresql.so"]
@@ -97,6 +99,8 @@ def copy(source: Path, target: Path, search_path: str, allocator: str) -> None:
     if target.name != source.name:
         tool("patchelf", "--set-soname", target.name, target)
     tool("patchelf", "--force-rpath", "--set-rpath", search_path, target)
+    # Tools such as auditwheel take these versions' usual names for demands on the system's libraries.
+    target.write_bytes(RUNTIME_VERSION.sub(lambda name: name[0].lower(), target.read_bytes()))
 
 
 def license_files(package: dict[str, Any]) -> list[Path]:

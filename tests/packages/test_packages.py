@@ -107,7 +107,7 @@ def test_the_wheel_passes_the_packages_tests(tmp_path):
 # pip builds in a clone of its own. With the environment under the name that a checkout's has, ccache serves it.
 LAUNCHER = """#!/usr/bin/env bash
 [[ -e ../.toolchain ]] || ln -sfT "$CONDA_PREFIX" ../.toolchain
-CCACHE_BASEDIR=${PWD%/*} exec ccache "$1" $(printf '%s\\n' "${@:2}" | sed "s|$CONDA_PREFIX|../.toolchain|")
+CCACHE_BASEDIR=${PWD%/*} exec ccache "$1" $(printf '%s\\n' "${@:2}" | sed "s|^$CONDA_PREFIX|../.toolchain|")
 """
 
 
