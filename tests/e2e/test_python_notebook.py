@@ -68,7 +68,12 @@ def test_the_magic_and_the_progress_bar(tmp_path, mock, monkeypatch):
         "%%m -i nobody\n1",
     ]
     notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, cells)))
-    _, kept, (doubled,), (bar, late), (boom,), (nobody,) = execute(notebook, tmp_path, allow_errors=True)
+    outputs = execute(notebook, tmp_path, allow_errors=True)
+    bar = outputs[3][0]
+    # On a busy machine, any cell may have had a bar.
+    _, kept, (doubled,), (late,), (boom,), (nobody,) = (
+        [output for output in cell if output.output_type != "display_data"] for cell in outputs
+    )
     assert (kept, doubled.data["text/plain"], late.data["text/plain"]) == ([], "3", "b'late'")
     assert "<div><progress></progress> &lt;b&gt;: 0 rows</div>" in frames and bar.data["text/html"] == ""
     assert "Expression.Error: boom" in boom.evalue and "'nobody'" in nobody.evalue
