@@ -86,7 +86,7 @@ nb::tuple Evaluate(const Words& words, const std::optional<std::string>& text, c
                    nb::handle onelake, nb::handle on_progress) {
   Call call(words, onelake, on_progress);
   Command& command = call.command;
-  if (inputs.size() > 0) command.options.inputs = ToInputs(inputs);
+  if (!inputs.empty()) command.options.inputs = ToInputs(inputs);
   Extraction result;
   call.Run([&] {
     // The inputs go with the session, since their owners may want the GIL to release them.

@@ -173,7 +173,8 @@ class Exporter {
 
   nb::object operator()(const Extracted::Fields& fields) const {
     nb::dict dict;
-    for (const auto& [name, field] : fields) dict[StrOf(name)] = (*this)(field);
+    for (size_t index = 0; index < fields.names.size(); ++index)
+      dict[StrOf(fields.names[index])] = (*this)(fields.values[index]);
     return dict;
   }
 

@@ -70,9 +70,8 @@ class Extractor {
       }
       case Kind::kRecord: {
         const Record& record = value.AsRecord();
-        Extracted::Fields fields;
-        for (size_t index = 0; index < record.size(); ++index)
-          fields.emplace_back(record.name(index), WalkCell(record.field(index), depth + 1));
+        Extracted::Fields fields{record.names()->all()};
+        for (const Lazy& field : record.fields()) fields.values.push_back(WalkCell(field, depth + 1));
         return {std::move(fields)};
       }
       case Kind::kTable: {

@@ -3,7 +3,6 @@
 
 #include <memory>
 #include <string>
-#include <utility>
 #include <variant>
 #include <vector>
 
@@ -15,8 +14,11 @@ namespace pqflow {
 struct Extracted {
   using Bytes = Ref<const Buffer>;
   using Items = std::vector<Extracted>;
-  using Fields = std::vector<std::pair<std::string, Extracted>>;
   using Rows = std::shared_ptr<const ArrowTable>;
+  struct Fields {
+    std::vector<std::string> names;
+    Items values;
+  };
 
   // The Value is null, a logical, a number, a temporal value or a text. A type is the text that spells it.
   std::variant<Value, Bytes, Items, Fields, Rows> content;
