@@ -53,20 +53,22 @@ std::string_view ReadText(const char*& bytes) {
   return {std::exchange(bytes, bytes + size), size};
 }
 
-void WriteError(const Error& error, ByteWriter& out, std::vector<Lazy>& kept) {
+void WriteError(const Error& error, ByteWriter& out, Unpacked& kept) {
   const ErrorData& data = *error.data();
   for (const auto field : kErrorValues) WriteCell(data.*field, out, kept);
   for (const auto field : kErrorTexts) WriteText(data.*field, out);
-  out.Put<const void*>(data.site);
+  const size_t site = std::ranges::find(kept.sites, data.site) - kept.sites.begin();
+  if (site == kept.sites.size()) kept.sites.push_back(data.site);
+  out.Put(static_cast<uint32_t>(site));
   out.Put(data.line);
   for (const auto field : kErrorFlags) out.Put(data.*field);
 }
 
-Error ReadError(const char*& bytes, const std::vector<Lazy>& kept) {
+Error ReadError(const char*& bytes, const Unpacked& kept) {
   const auto data = Make<ErrorData>();
   for (const auto field : kErrorValues) (*data).*field = ReadCell(bytes, kept).value();
   for (const auto field : kErrorTexts) (*data).*field = ReadText(bytes);
-  data->site = static_cast<const Site*>(TakeBytes<const void*>(bytes));
+  data->site = kept.sites[TakeBytes<uint32_t>(bytes)];
   data->line = TakeBytes<int64_t>(bytes);
   for (const auto field : kErrorFlags) (*data).*field = TakeBytes<bool>(bytes);
   return Error(Ref<const ErrorData>(data));
@@ -174,7 +176,7 @@ Ref<const Buffer> ByteWriter::Finish() && {
   return std::move(buffer_);
 }
 
-void WriteCell(const Lazy& cell, ByteWriter& out, std::vector<Lazy>& kept) {
+void WriteCell(const Lazy& cell, ByteWriter& out, Unpacked& kept) {
   if (!cell.IsPending()) {
     const Lazy& settled = cell.Settle();
     if (settled.is_error()) {
@@ -184,11 +186,11 @@ void WriteCell(const Lazy& cell, ByteWriter& out, std::vector<Lazy>& kept) {
     if (TryWriteScalar(settled.value(), out)) return;
   }
   out.Put(Tag::kKept);
-  out.Put(kept.size());
-  kept.push_back(cell);
+  out.Put(kept.cells.size());
+  kept.cells.push_back(cell);
 }
 
-Lazy ReadCell(const char*& bytes, const std::vector<Lazy>& kept) {
+Lazy ReadCell(const char*& bytes, const Unpacked& kept) {
   switch (TakeBytes<Tag>(bytes)) {
     case Tag::kNull:
       break;
@@ -209,12 +211,12 @@ Lazy ReadCell(const char*& bytes, const std::vector<Lazy>& kept) {
     case Tag::kError:
       return ReadError(bytes, kept);
     case Tag::kKept:
-      return kept[TakeBytes<size_t>(bytes)];
+      return kept.cells[TakeBytes<size_t>(bytes)];
   }
   return {};
 }
 
-void WriteCells(const Vector& vector, RowIndices indices, ByteWriter& out, std::vector<Lazy>& kept) {
+void WriteCells(const Vector& vector, RowIndices indices, ByteWriter& out, Unpacked& kept) {
   if (vector.storage == Storage::kBoxed) {
     for (const RowIndex index : indices) WriteCell(vector.At(index), out, kept);
     return;
@@ -236,8 +238,7 @@ void WriteCells(const Vector& vector, RowIndices indices, ByteWriter& out, std::
   }
 }
 
-void ReadCells(const char*& bytes, const std::vector<Lazy>& kept, Vector& vector, size_t begin,
-               size_t count) {
+void ReadCells(const char*& bytes, const Unpacked& kept, Vector& vector, size_t begin, size_t count) {
   if (vector.storage == Storage::kBoxed) {
     for (size_t row = begin; row < begin + count; ++row) vector.cells[row] = ReadCell(bytes, kept);
     return;

@@ -1,4 +1,4 @@
-// column/cell_bytes.h: cells as bytes, for this process alone to read back.
+// column/cell_bytes.h: cells as bytes, for this program alone to read back.
 #pragma once
 
 #include <cstring>
@@ -39,14 +39,19 @@ T TakeBytes(const char*& bytes) {
   return value;
 }
 
-// What has no form as bytes, such as a table, a record or a pending cell, is added to `kept`.
-void WriteCell(const Lazy& cell, ByteWriter& out, std::vector<Lazy>& kept);
-Lazy ReadCell(const char*& bytes, const std::vector<Lazy>& kept);
+// What has no form as bytes. The bytes refer to it by position.
+struct Unpacked {
+  std::vector<Lazy> cells;         // Such as a table, a record or a pending cell.
+  std::vector<const Site*> sites;  // Of errors.
+};
+
+void WriteCell(const Lazy& cell, ByteWriter& out, Unpacked& kept);
+Lazy ReadCell(const char*& bytes, const Unpacked& kept);
 
 // The cells of `vector` at `indices`.
-void WriteCells(const Vector& vector, RowIndices indices, ByteWriter& out, std::vector<Lazy>& kept);
+void WriteCells(const Vector& vector, RowIndices indices, ByteWriter& out, Unpacked& kept);
 // Fills `count` cells of a vector of the same storage from `begin` on. Its text points into the bytes, which
 // must lie in a Buffer.
-void ReadCells(const char*& bytes, const std::vector<Lazy>& kept, Vector& vector, size_t begin, size_t count);
+void ReadCells(const char*& bytes, const Unpacked& kept, Vector& vector, size_t begin, size_t count);
 
 }  // namespace pqflow

@@ -14,6 +14,7 @@
 #include "storage/remote/remote_store.h"
 #include "table/operators.h"
 #include "table/scan.h"
+#include "table/step_facts.h"
 
 namespace pqflow {
 namespace {
@@ -134,11 +135,11 @@ class DataFile {
 };
 
 // With the log's sizes a remote store can fetch ahead, and need not ask about each file first.
-void ExpectFiles(const Source& source, const BoundsTest& test) {
+void ExpectFiles(const Source& source, std::span<const delta::LoggedFile> logged, const BoundsTest& test) {
   RemoteStore* const store = RemoteStore::Of(source.table);
   if (store == nullptr) return;
   std::vector<ExpectedFile> files;
-  for (const delta::LoggedFile& file : source.snapshot.files) {
+  for (const delta::LoggedFile& file : logged) {
     if (!delta::LiesInTable(file.path) || RulesOut(test, delta::LoggedBounds(source.snapshot, file)))
       continue;
     files.push_back({delta::LocateFile(source.table, file.path).path, file.size});
@@ -146,15 +147,16 @@ void ExpectFiles(const Source& source, const BoundsTest& test) {
   store->Expect(files);
 }
 
-Pieces ScanFiles(const std::shared_ptr<const Source>& source, const ColumnMask& wanted,
-                 const BoundsTest& test) {
-  ExpectFiles(*source, test);
-  return [source, wanted, test, next = size_t{0}, current = Pieces()]() mutable -> Reader {
+// `files` are some of the source's own.
+Pieces ScanFiles(const std::shared_ptr<const Source>& source, std::span<const delta::LoggedFile> files,
+                 const ColumnMask& wanted, const BoundsTest& test) {
+  ExpectFiles(*source, files, test);
+  return [source, files, wanted, test, next = size_t{0}, current = Pieces()]() mutable -> Reader {
     while (true) {
       if (Reader reader = current ? current() : nullptr) return reader;
       current = nullptr;
-      if (next == source->snapshot.files.size()) return nullptr;
-      const delta::LoggedFile& file = source->snapshot.files[next++];
+      if (next == files.size()) return nullptr;
+      const delta::LoggedFile& file = files[next++];
       if (RulesOut(test, delta::LoggedBounds(source->snapshot, file))) continue;
       const auto scan = [source, &file, wanted, test] {
         return DataFile::Scan(std::make_shared<const DataFile>(*source, file, /*stays_open=*/true), wanted,
@@ -164,6 +166,22 @@ Pieces ScanFiles(const std::shared_ptr<const Source>& source, const ColumnMask& 
       current = scan();
     }
   };
+}
+
+SourceParts FilesAsParts(const std::shared_ptr<const Source>& source) {
+  const auto sizes = [source](const BoundsTest& test) {
+    std::vector<int64_t> bytes;
+    for (const delta::LoggedFile& file : source->snapshot.files)
+      bytes.push_back(
+          RulesOut(test, delta::LoggedBounds(source->snapshot, file)) ? 0 : std::max<int64_t>(file.size, 1));
+    return bytes;
+  };
+  const auto scan = [source](size_t begin, size_t end, const ScanRequest& request, const BoundsTest& test) {
+    return ScanFiles(source, std::span(source->snapshot.files).subspan(begin, end - begin), request.columns,
+                     test);
+  };
+  return {Format("version {} of {} files", source->snapshot.version, source->snapshot.files.size()), sizes,
+          scan};
 }
 
 std::vector<FileRows> StoredFiles(const Source& source, const ColumnMask& wanted) {
@@ -211,11 +229,11 @@ PlanRef ReadFiles(Context& context, const Location& table, delta::Snapshot state
   const Value type = TableType(MakeNames(std::move(names)), std::move(types))
                          .WithMetadata(MakeRecord({{std::string(kLogField), log}}));
   const auto scan = [source](const ScanRequest& request, const BoundsTest& test = nullptr) {
-    return ScanFiles(source, request.columns, test);
+    return ScanFiles(source, source->snapshot.files, request.columns, test);
   };
-  return WithStoredRows(
-      MakePlan(context, Format("Read Delta {}, version {}", table.path, snapshot.version), type, {}, scan),
-      {scan, [source](const ColumnMask& wanted) { return StoredFiles(*source, wanted); }});
+  return WithStoredRows(MakePlan(context, Format("Read Delta {}, version {}", table.path, snapshot.version),
+                                 type, {}, DescribedScanner{FilesAsParts(source), scan}),
+                        {scan, [source](const ColumnMask& wanted) { return StoredFiles(*source, wanted); }});
 }
 
 }  // namespace

@@ -55,6 +55,17 @@ Error GarbledText::Find(std::string_view text, const std::string& file) const {
   return {};
 }
 
+GarbledText::Causes GarbledText::causes() const {
+  const std::shared_lock lock(mutex_);
+  return causes_;
+}
+
+void GarbledText::Merge(const Causes& causes) {
+  const std::unique_lock lock(mutex_);
+  for (const auto& [sign, files] : causes) causes_[sign].insert(files.begin(), files.end());
+  any_.store(!causes_.empty(), std::memory_order_release);
+}
+
 bool GarbledText::WasExamined(const std::string& key) const {
   const std::shared_lock lock(mutex_);
   return examined_.contains(key);

@@ -56,9 +56,12 @@ bool LossReport::Accepts(const Loss& loss) {
   return Accepts(Current(), loss);
 }
 
-void LossReport::Record(const Loss& loss, const LossOccasion& occasion) {
+void LossReport::Record(const Loss& loss, const LossOccasion& given) {
   const std::lock_guard lock(mutex_);
   Ledger& ledger = Current();
+  LossOccasion occasion = given;
+  if (const auto real = ledger.stand_ins.find(given.plan_of_extra_column); real != ledger.stand_ins.end())
+    occasion.plan_of_extra_column = real->second;
   const size_t position = occasion.in_order ? ledger.entries.size() + 1 : 0;
   Entry& entry =
       ledger.entries
@@ -107,7 +110,7 @@ bool LossReport::Refuses(const Error& error) {
 }
 
 void LossReport::RecordOnce(LossRule rule, const Error& error) {
-  Record({rule, error}, {.scan = LossOccasion::NewScan()});
+  Record({rule, error}, {.scan = LossOccasion::NewScan(), .once = true});
 }
 
 void LossReport::NoteListing(std::vector<ListedFile> files) {
@@ -132,6 +135,56 @@ FilesUsed LossReport::Files() {
   if (const auto early = current_.find(nullptr); early != current_.end())
     files.read.insert_range(early->second->files.read);
   return files;
+}
+
+void LossReport::NoteStandIn(const void* copy, const void* plan) {
+  const std::lock_guard lock(mutex_);
+  Current().stand_ins[copy] = plan;
+}
+
+LossReport::Extract LossReport::TakeExtract() {
+  const std::lock_guard lock(mutex_);
+  Ledger& ledger = Current();
+  Extract extract{.odd_dates = std::exchange(ledger.odd_dates, {}),
+                  .ordered_dates = ordered_dates_,
+                  .files = std::exchange(ledger.files, {})};
+  for (const auto& [key, entry] : std::exchange(ledger.entries, {})) {
+    Extract::Case& met = extract.cases.emplace_back(entry.loss, entry.occasion);
+    for (const auto& [scan, count] : entry.counts) {
+      int64_t& most = scan == 0 ? met.without_scan : met.in_a_scan;
+      most = std::max(most, count);
+    }
+  }
+  return extract;
+}
+
+void LossReport::Absorb(const Extract& extract, uint64_t scan,
+                        const std::function<bool(const std::string& file)>& is_repeated) {
+  for (const Extract::Case& met : extract.cases) {
+    const auto record = [&](int64_t count, uint64_t in_scan) {
+      LossOccasion occasion = met.occasion;
+      occasion.scan = in_scan;
+      Record({met.loss.rule, met.loss.first, count}, occasion);
+    };
+    if (met.occasion.once || is_repeated(met.loss.first->file)) {
+      record(met.loss.count, LossOccasion::NewScan());
+    } else {
+      record(met.without_scan, 0);
+      record(met.in_a_scan, scan);
+    }
+  }
+  const std::lock_guard lock(mutex_);
+  Ledger& ledger = Current();
+  for (const auto& [column, loss] : extract.odd_dates) {
+    const auto [known, is_new] = ledger.odd_dates.try_emplace(column, loss);
+    int64_t& count = known->second.count;
+    if (!is_new) count = is_repeated(loss.first->file) ? std::max(count, loss.count) : count + loss.count;
+  }
+  ordered_dates_.insert(extract.ordered_dates.begin(), extract.ordered_dates.end());
+  ledger.files.read.insert(extract.files.read.begin(), extract.files.read.end());
+  for (const auto& [step, workbooks] : extract.files.sheets) {
+    for (const auto& [path, sheets] : workbooks) ledger.files.sheets[step][path].insert_range(sheets);
+  }
 }
 
 std::vector<LossReport::Entry> LossReport::EntriesFor(const Ledger& ledger,

@@ -29,6 +29,7 @@ struct LossOccasion {
   // The step that used the rows. What it made of them may be kept, and serve other outputs.
   const Site* user = nullptr;
   bool in_order = false;  // Such losses come in the order of the output's rows.
+  bool once = false;      // It is a fact about a file, however many processes read parts of that.
 
   static uint64_t NewScan();
 };
@@ -67,10 +68,31 @@ class LossReport final : public MisreadPolicy {
   };
   Verdict Judge(const KeepsColumns& keeps_columns = nullptr);
 
+  // What is recorded for `copy`, a plan that lives as long as the output is written, counts for `plan`.
+  void NoteStandIn(const void* copy, const void* plan);
+
+  // What was recorded for an output, for another process or activity to take in.
+  using DateColumn = std::tuple<const Site*, std::string, std::string>;  // With its file and name.
+  struct Extract {
+    struct Case {
+      Loss loss;
+      LossOccasion occasion;
+      int64_t without_scan = 0, in_a_scan = 0;  // Counts.
+    };
+    std::vector<Case> cases;
+    std::map<DateColumn, Loss> odd_dates;
+    std::set<DateColumn> ordered_dates;
+    FilesUsed files;  // Without the listings.
+  };
+  Extract TakeExtract();
+  // Extracts with the same `scan` are of different rows, so their counts add up; but not for a file that
+  // `is_repeated`, which each may have read whole.
+  void Absorb(const Extract& extract, uint64_t scan,
+              const std::function<bool(const std::string& file)>& is_repeated);
+
   GarbledText garbled;
 
  private:
-  using DateColumn = std::tuple<const Site*, std::string, std::string>;  // With its file and name.
   struct Entry {
     Loss loss;
     LossOccasion occasion;
@@ -83,6 +105,7 @@ class LossReport final : public MisreadPolicy {
     std::map<std::tuple<LossRule, std::string, const void*, bool>, Entry> entries;
     std::map<DateColumn, Loss> odd_dates;
     FilesUsed files;
+    std::map<const void*, const void*> stand_ins;
   };
 
   // Under the lock.

@@ -9,6 +9,7 @@
 namespace pqflow {
 
 class Network;  // storage/network/network.h
+class Pins;     // library/files/pins.h
 
 class Host {
  public:
@@ -33,6 +34,7 @@ class Host {
   virtual bool SeeksDestination() const { return false; }
 
   std::unique_ptr<const Surroundings> surroundings;  // Set before evaluating.
+  std::shared_ptr<Pins> pins;                        // The same, for a run that several processes share.
 };
 
 }  // namespace pqflow

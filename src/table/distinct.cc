@@ -6,6 +6,7 @@
 #include "table/partitions.h"
 #include "table/scan.h"
 #include "table/stages.h"
+#include "table/step_facts.h"
 
 namespace pqflow {
 namespace {
@@ -84,7 +85,7 @@ Pieces DistinctInPartitions(const Plan& input, const ColumnMask& columns, const 
 }  // namespace
 
 PlanRef Distinct(const PlanRef& input, std::string label, Value type, RowKey key) {
-  auto scanner = [input, key = std::move(key)](const ScanRequest& request) {
+  auto scanner = [input, key](const ScanRequest& request) {
     const bool small = input->buffered && input->buffered->rows <= input->context().settings.batch_rows;
     if (small || request.expected_rows != SIZE_MAX)
       return OnePiece(ReadSeriallyDistinct(*input, request, key));
@@ -96,7 +97,8 @@ PlanRef Distinct(const PlanRef& input, std::string label, Value type, RowKey key
       }
     });
   };
-  return MakePlan(input->context(), std::move(label), std::move(type), {input}, std::move(scanner));
+  return MakePlan(input->context(), std::move(label), std::move(type), {input},
+                  DescribedScanner{std::move(key), std::move(scanner)});
 }
 
 bool AreDistinct(const Plan& input, const RowKey& key) {

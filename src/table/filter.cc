@@ -7,6 +7,7 @@
 #include "table/operators.h"
 #include "table/scan.h"
 #include "table/stages.h"
+#include "table/step_facts.h"
 #include "table/stored_rows.h"
 
 namespace pqflow {
@@ -33,6 +34,15 @@ Pieces SkipRows(Pieces input, size_t count) {
     }
     return reader;
   };
+}
+
+PlanRef Skip(const PlanRef& input, size_t offset) {
+  auto scanner = [input, offset](const ScanRequest& request) {
+    const size_t expected = request.expected_rows + std::min(offset, SIZE_MAX - request.expected_rows);
+    return SkipRows(input->Scan({request.columns, expected, /*carries_losses=*/true}), offset);
+  };
+  return MakePlan(input->context(), Format("Skip {} rows", offset), input->type(), {input},
+                  DescribedScanner{SkipsRows(), std::move(scanner)});
 }
 
 // The second filter may rule rows out only if the first would meet no error in them.
@@ -81,17 +91,7 @@ PlanRef SliceRows(const PlanRef& input, size_t offset, size_t count) {
     return FromBatch(input->context(), input->type(),
                      input->buffered->Slice(offset, std::min(count, input->buffered->rows - offset)));
   }
-  PlanRef rest =
-      offset == 0
-          ? input
-          : MakePlan(input->context(), Format("Skip {} rows", offset), input->type(), {input},
-                     [input, offset](const ScanRequest& request) {
-                       return SkipRows(input->Scan({request.columns,
-                                                    request.expected_rows +
-                                                        std::min(offset, SIZE_MAX - request.expected_rows),
-                                                    /*carries_losses=*/true}),
-                                       offset);
-                     });
+  PlanRef rest = offset == 0 ? input : Skip(input, offset);
   if (count == SIZE_MAX) return rest;
   return MakePlan(input->context(), Format("Keep {} rows", count), input->type(), {rest},
                   [rest, count](const ScanRequest& request) {

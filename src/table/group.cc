@@ -11,6 +11,7 @@
 #include "table/scan.h"
 #include "table/spill.h"
 #include "table/stages.h"
+#include "table/step_facts.h"
 
 namespace pqflow {
 namespace {
@@ -253,13 +254,13 @@ Batch Aggregator::operator()(const Batch& input, RowIndices members, std::vector
 
 PlanRef Group(GroupSpec spec) {
   const auto shared = std::make_shared<const GroupSpec>(std::move(spec));
+  auto scanner = [shared](const ScanRequest& request) {
+    const Aggregator aggregate(shared, request.columns);
+    if (shared->local) return OnePiece(LocalGroups(aggregate, request.expected_rows));
+    return DeferPieces([aggregate] { return GroupGlobally(aggregate); });
+  };
   return WithChosenColumns(MakePlan(shared->input->context(), shared->label, GroupedType(*shared),
-                                    {shared->input}, [shared](const ScanRequest& request) {
-                                      const Aggregator aggregate(shared, request.columns);
-                                      if (shared->local)
-                                        return OnePiece(LocalGroups(aggregate, request.expected_rows));
-                                      return DeferPieces([aggregate] { return GroupGlobally(aggregate); });
-                                    }));
+                                    {shared->input}, DescribedScanner{*shared, std::move(scanner)}));
 }
 
 }  // namespace pqflow

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "column/builder.h"
-#include "column/cell_bytes.h"
 #include "column/storage.h"
 #include "table/chunked_scan.h"
 #include "table/operators.h"

@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "column/cell_bytes.h"
 #include "column/grouping.h"
 #include "table/plan.h"
 #include "table/spill.h"
@@ -45,7 +46,7 @@ class PackedRows {
 
   SpillRef spill_;
   std::vector<Shape> shapes_;
-  std::vector<Lazy> kept_;
+  Unpacked kept_;
   Ref<const Buffer> bytes_;  // Null if they are in the file.
   size_t offset_ = 0;
   MemoryLease lease_;

@@ -13,11 +13,10 @@
 #include "table/operators.h"
 #include "table/scan.h"
 #include "table/stages.h"
+#include "table/step_facts.h"
 
 namespace pqflow {
 namespace {
-
-constexpr size_t kMostRowsReadInTurn = 4096;
 
 // The first rows of a scan, read ahead and then given again.
 struct Head {
@@ -252,8 +251,11 @@ PlanRef MakeJoin(JoinSpec spec, Value type, const Value& nested_type) {
     return DeferPieces(JoinScan(spec, nested_type, request));
   };
   const bool follows_left = !KeepsLoneRight(spec.kind);
-  const PlanRef join = MakePlan(spec.left->context(), spec.label, std::move(type), {spec.left, spec.right},
-                                std::move(scanner), follows_left ? RowFlow::kSplits : RowFlow::kMixes);
+  // The facts say so only where it changes the order.
+  if (follows_left && (!nested_type.IsNull() || !KeepsPairs(spec.kind))) spec.reads_in_turn = false;
+  const PlanRef join =
+      MakePlan(spec.left->context(), spec.label, std::move(type), {spec.left, spec.right},
+               DescribedScanner{spec, std::move(scanner)}, follows_left ? RowFlow::kSplits : RowFlow::kMixes);
   return nested_type.IsNull() ? join : WithChosenColumns(join, 1);
 }
 

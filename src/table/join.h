@@ -31,6 +31,8 @@ inline bool KeepsLoneRight(JoinKind kind) {
          kind == JoinKind::kRightSemi;
 }
 
+inline constexpr size_t kMostRowsReadInTurn = 4096;  // Of the right table.
+
 struct JoinSpec {
   std::string label;
   JoinKind kind = JoinKind::kInner;

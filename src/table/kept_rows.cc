@@ -6,6 +6,7 @@
 #include "eval/memory.h"
 #include "table/held_rows.h"
 #include "table/stages.h"
+#include "table/step_facts.h"
 #include "table/unpinned.h"
 
 namespace pqflow {
@@ -123,10 +124,11 @@ class KeptRows::Recording : public std::enable_shared_from_this<Recording> {
 
 PlanRef KeptRows::Staged(const PlanRef& table, std::string label) {
   const SiteScope at(table->site());
+  auto scanner = [kept = std::make_shared<KeptRows>(), table](const ScanRequest& request) {
+    return kept->ScanStaged(table, request);
+  };
   return MakePlan(table->context(), std::move(label), table->type(), {table},
-                  [kept = std::make_shared<KeptRows>(), table](const ScanRequest& request) {
-                    return kept->ScanStaged(table, request);
-                  });
+                  DescribedScanner{StagesRows(), std::move(scanner)});
 }
 
 Pieces KeptRows::ScanStaged(const PlanRef& table, const ScanRequest& request) {

@@ -4,6 +4,7 @@
 #include "table/scan.h"
 #include "table/sorted_runs.h"
 #include "table/stages.h"
+#include "table/step_facts.h"
 
 namespace pqflow {
 namespace {
@@ -39,11 +40,12 @@ Column Ranks(const Ordering& ordering, RankKind kind) {
 }  // namespace
 
 PlanRef Sort(const PlanRef& input, std::string label, RowOrder order) {
-  auto scanner = [input, order = std::move(order)](const ScanRequest& request) {
+  auto scanner = [input, order](const ScanRequest& request) {
     return DeferPieces(
         [input, order, columns = request.columns] { return SortedPieces(*input, columns, order); });
   };
-  return MakePlan(input->context(), std::move(label), input->type(), {input}, std::move(scanner));
+  return MakePlan(input->context(), std::move(label), input->type(), {input},
+                  DescribedScanner{std::move(order), std::move(scanner)});
 }
 
 std::optional<Value> FirstInOrder(const Plan& input, const RowOrder& order) {

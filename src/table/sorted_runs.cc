@@ -18,7 +18,6 @@ enum KeyTrait : uint8_t {
   // An exact number that a double cannot tell from its neighbours. Beside doubles, these have no one order.
   kLongNumber = 4,
 };
-using KeyTraits = std::vector<unsigned>;  // By key.
 
 bool IsLong(__int128 digits) {
   constexpr int64_t kAlwaysDistinctAsDouble = 1'000'000'000'000'000;
@@ -66,15 +65,12 @@ SortedRun MakeRun(const SpillRef& spill, Batch rows, const RowOrder& order) {
   SortedRun run;
   std::vector<SortKey> keys = order.keys(rows);
   Batch key_cells{rows.rows};
-  for (SortKey& key : keys) {
-    // A later key may never be needed, so its costly cells must wait.
-    const bool usable = !key.compare && (run.traits.empty() || !HasPending(key.cells));
-    if (usable) key.cells = key.cells.Settle();
-    run.traits.push_back(usable ? TraitsOf(key.cells) : unsigned{kUnordered});
+  run.traits = TraitsOfKeys(keys);
+  for (const SortKey& key : keys) {
     run.descending.push_back(key.descending);
     key_cells.columns.push_back(key.cells);
   }
-  if (!std::ranges::all_of(run.traits, HasOneOrder)) {
+  if (!HaveOneOrder(run.traits)) {
     run.unsorted = std::move(rows);
     return run;
   }
@@ -93,13 +89,10 @@ SortedRun MakeRun(const SpillRef& spill, Batch rows, const RowOrder& order) {
   return run;
 }
 
-bool HaveOneOrder(const std::vector<SortedRun>& runs) {
+bool MayMerge(const std::vector<SortedRun>& runs) {
   KeyTraits all;
-  for (const SortedRun& run : runs) {
-    all.resize(std::max(all.size(), run.traits.size()));
-    for (size_t key = 0; key < run.traits.size(); ++key) all[key] |= run.traits[key];
-  }
-  return std::ranges::all_of(all, HasOneOrder);
+  for (const SortedRun& run : runs) AddTraits(all, run.traits);
+  return HaveOneOrder(all);
 }
 
 class Merge : public std::enable_shared_from_this<Merge> {
@@ -202,6 +195,24 @@ class Merge : public std::enable_shared_from_this<Merge> {
 
 }  // namespace
 
+KeyTraits TraitsOfKeys(std::vector<SortKey>& keys) {
+  KeyTraits traits;
+  for (SortKey& key : keys) {
+    // A later key may never be needed, so its costly cells must wait.
+    const bool usable = !key.compare && (traits.empty() || !HasPending(key.cells));
+    if (usable) key.cells = key.cells.Settle();
+    traits.push_back(usable ? TraitsOf(key.cells) : unsigned{kUnordered});
+  }
+  return traits;
+}
+
+void AddTraits(KeyTraits& all, const KeyTraits& more) {
+  all.resize(std::max(all.size(), more.size()));
+  for (size_t key = 0; key < more.size(); ++key) all[key] |= more[key];
+}
+
+bool HaveOneOrder(const KeyTraits& traits) { return std::ranges::all_of(traits, HasOneOrder); }
+
 std::variant<Pieces, Batch> SortInRuns(const Plan& input, const ColumnMask& columns, const RowOrder& order) {
   Context& context = input.context();
   const auto spill = std::make_shared<Spill>(context);
@@ -219,11 +230,11 @@ std::variant<Pieces, Batch> SortInRuns(const Plan& input, const ColumnMask& colu
       runs.push_back(std::move(*run));
     };
   });
-  if (all_rows > few_rows && HaveOneOrder(runs)) {
+  if (all_rows > few_rows && MayMerge(runs)) {
     ForEachInParallel(context, runs.size(), [&](size_t run) {
       if (!runs[run].sorted()) runs[run] = MakeRun(spill, std::move(runs[run].unsorted), order);
     });
-    if (HaveOneOrder(runs)) {
+    if (MayMerge(runs)) {
       return
           [merge = std::make_shared<Merge>(context, std::move(runs), columns)] { return merge->NextPiece(); };
     }

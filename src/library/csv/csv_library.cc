@@ -7,6 +7,7 @@
 #include "library/csv/lines.h"
 #include "library/files/place.h"
 #include "library/namespaces.h"
+#include "table/step_facts.h"
 
 namespace pqflow {
 namespace {
@@ -74,9 +75,12 @@ Value CsvDocument(Context& context, Arguments arguments) {
   const Value type = TypeOfDocument(context, table, Option(options, "Columns"));
   table.names = type.AsType().names;
   const std::string path = table.source.binary.AsBinary().Path();
-  const PlanRef plan =
-      MakePlan(context, path.empty() ? "Read CSV" : Format("Read CSV {}", path), type, {},
-               [&context, table](const ScanRequest& request) { return ScanCsv(context, table, request); });
+  FilePieces pieces{table.source.binary};
+  if (dialect.quoted_breaks)
+    pieces.obstacle = "a quoted field may hold a line break, which QuoteStyle.None would rule out";
+  auto scanner = [&context, table](const ScanRequest& request) { return ScanCsv(context, table, request); };
+  const PlanRef plan = MakePlan(context, path.empty() ? "Read CSV" : Format("Read CSV {}", path), type, {},
+                                DescribedScanner{std::move(pieces), std::move(scanner)});
   return path.empty() ? plan : WithFile(plan, path);
 }
 

@@ -19,6 +19,7 @@ class StoredFile final : public StreamedBinary, public ExpectingFile {
 
   const Location& location() const { return file_.location; }
   uint64_t start_hash() const { return start_hash_; }
+  void set_start_hash(uint64_t hash) const { start_hash_ = hash; }
 
   size_t Size() const override {
     if (size_ == kUnknown) OpenFile();
@@ -100,6 +101,10 @@ std::optional<Location> LocationOfFile(const Binary& binary) {
 uint64_t HashOfStart(const Binary& binary) {
   const auto* file = dynamic_cast<const StoredFile*>(&binary);
   return file != nullptr ? file->start_hash() : 0;
+}
+
+void NoteHashOfStart(const Binary& binary, uint64_t hash) {
+  if (const auto* file = dynamic_cast<const StoredFile*>(&binary)) file->set_start_hash(hash);
 }
 
 Value FileBinary(const Context& context, SpeltLocation file) {

@@ -6,10 +6,12 @@
 #include "eval/loss_report.h"
 #include "format/encoding.h"
 #include "library/files/attributes.h"
+#include "library/files/pins.h"
 #include "library/files/place.h"
 #include "library/host.h"
 #include "storage/remote/remote_store.h"
 #include "table/operators.h"
+#include "table/step_facts.h"
 #include "value/literal.h"
 #include "value/thread.h"
 
@@ -111,9 +113,10 @@ void NameByPath(std::vector<Entry>& entries, const std::string& root) {
   }
 }
 
-std::vector<Lazy> RowOf(Context& context, const Entry& entry, FolderKind kind) {
-  const FileInfo& info = entry.info;
-  SpeltLocation place{entry.location, entry.folder + info.name};
+// `place` is where the file is, with the spelling of its folder.
+std::vector<Lazy> RowOf(Context& context, const FileInfo& info, SpeltLocation place, FolderKind kind) {
+  const Value folder = place.spelling;
+  place.spelling += info.name;
   Lazy content = info.is_folder ? Defer([&context, place, kind]() -> Value {
     return FolderTable(context, place, FolderDepth::kOneLevel, kind);
   })
@@ -125,7 +128,7 @@ std::vector<Lazy> RowOf(Context& context, const Entry& entry, FolderKind kind) {
                         LocalDateTime(info.modified_ticks),
                         LocalDateTime(info.created_ticks),
                         AttributesOf(info, kind),
-                        entry.folder};
+                        folder};
   if (kind == FolderKind::kLakehouse)
     row.insert(row.end(), {info.is_folder ? "Folder" : "File", !info.is_folder});
   return row;
@@ -141,20 +144,24 @@ Value DestinationRow(Context& context, const SpeltLocation& folder, FolderKind k
   const Location location = folder.location.Child(name);
   const FileInfo info =
       location.store->Stat(location.path).value_or(FileInfo{.name = name, .is_folder = true});
-  std::vector<Lazy> row = RowOf(context, {info, location, FolderSpelling(folder.spelling)}, kind);
+  std::vector<Lazy> row = RowOf(context, info, {location, FolderSpelling(folder.spelling)}, kind);
   row[0] = Defer(
       [content = row[0], location] { return MarkPlace(content.Force(), {PlaceKind::kFile, location}); });
   return MakeRecord(columns, std::move(row));
 }
 
-Value ListFolder(Context& context, const SpeltLocation& folder, FolderDepth depth, FolderKind kind) {
+bool LeadsAnywhere(const Context& context, FolderDepth depth) {
+  return context.host->SeeksDestination() && depth == FolderDepth::kOneLevel;
+}
+
+FolderEntries FindEntries(const Context& context, const SpeltLocation& folder, FolderDepth depth,
+                          FolderKind kind) {
   std::string root = FolderSpelling(folder.spelling);
   Walk walk(context, depth, root.back());
   const bool listed = walk.ListFlat(folder.location, root);
   const std::optional<FileInfo> info =
       listed ? FileInfo{.is_folder = true} : folder.location.store->Stat(folder.location.path);
-  const bool leads_anywhere = context.host->SeeksDestination() && depth == FolderDepth::kOneLevel;
-  if (info ? !info->is_folder && kind == FolderKind::kWindows : !leads_anywhere) {
+  if (info ? !info->is_folder && kind == FolderKind::kWindows : !LeadsAnywhere(context, depth)) {
     const Error error = NotFound(Format("We couldn't find the folder '{}'.", root), folder);
     throw info ? error.WithHint("This is a file. Read it with File.Contents, or list its folder.") : error;
   }
@@ -167,21 +174,37 @@ Value ListFolder(Context& context, const SpeltLocation& folder, FolderDepth dept
     root.resize(root.rfind(root.back(), root.size() - 2) + 1);
     entries.push_back({*info, folder.location, root});
   }
+  FolderEntries found{std::move(root)};
+  found.entries.reserve(entries.size());
+  for (Entry& entry : entries)
+    found.entries.push_back({std::move(entry.info), entry.location.path.substr(folder.location.path.size()),
+                             std::move(entry.folder)});
+  return found;
+}
+
+Value ListFolder(Context& context, const SpeltLocation& folder, FolderDepth depth, FolderKind kind,
+                 const std::string& key) {
+  const auto find = [&] { return FindEntries(context, folder, depth, kind); };
+  const auto [root, entries] = context.host->pins ? context.host->pins->Listing(key, find) : find();
   std::vector<std::vector<Lazy>> rows;
   rows.reserve(entries.size());
-  for (const Entry& entry : entries) rows.push_back(RowOf(context, entry, kind));
+  for (const FolderEntry& entry : entries) {
+    Location location{folder.location.store, folder.location.path + entry.below};
+    rows.push_back(RowOf(context, entry.info, {std::move(location), entry.folder}, kind));
+  }
   const PlanRef cells = FromCells(context, FolderType(root, depth, kind), rows);
   const auto listing =
       Make<Plan>(context, Format("List the folder {}", root), cells->type(), std::vector<PlanRef>(),
-                 [cells](const ScanRequest& request) { return cells->Scan(request); });
+                 DescribedScanner{PortableListing(),
+                                  [cells](const ScanRequest& request) { return cells->Scan(request); }});
   listing->buffered = cells->buffered;
   listing->listed.emplace().reserve(entries.size());
-  for (const Entry& entry : entries) {
+  for (const FolderEntry& entry : entries) {
     const FileInfo& file = entry.info;
     listing->listed->push_back({entry.folder + file.name, file.is_folder, file.size, file.modified_ticks});
   }
   context.losses->NoteListing(*listing->listed);
-  if (leads_anywhere) {
+  if (LeadsAnywhere(context, depth)) {
     listing->navigate = [&context, folder, kind, cells](const Record& key) -> std::optional<Value> {
       if (key.Find("Name") == nullptr) return cells->FindRow(key);
       return DestinationRow(context, folder, kind, cells->schema().names, key.Get("Name").AsString());
@@ -212,7 +235,7 @@ PlanRef FolderTable(Context& context, const SpeltLocation& folder, FolderDepth d
   const std::string key = Format("folder {} {} {}", static_cast<int>(depth), static_cast<int>(kind),
                                  FolderSpelling(folder.spelling));
   return AsPlan(context.Remember(
-      key, [&context, folder, depth, kind] { return ListFolder(context, folder, depth, kind); }));
+      key, [&context, folder, depth, kind, key] { return ListFolder(context, folder, depth, kind, key); }));
 }
 
 }  // namespace pqflow

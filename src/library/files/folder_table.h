@@ -40,6 +40,8 @@ Value FileBinary(const Context& context, SpeltLocation file);
 std::optional<Location> LocationOfFile(const Binary& binary);
 // For such a binary, a hash of its first kilobyte if a stream has passed that; else zero.
 uint64_t HashOfStart(const Binary& binary);
+// For a file that another process has read.
+void NoteHashOfStart(const Binary& binary, uint64_t hash);
 // DataSource.NotFound, with a hint that says where `place` was looked for.
 Error NotFound(std::string_view message, const SpeltLocation& place);
 

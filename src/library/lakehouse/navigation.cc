@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "delta/table_reader.h"
+#include "library/files/pins.h"
 #include "library/host.h"
 #include "table/operators.h"
 #include "table/scan.h"
@@ -84,7 +84,7 @@ Lazy TableData(Context& context, PlaceKind kind, WorkspacePath path, std::option
       return MarkPlace(FromCells(context, TableType(MakeNames({})), {}), {kind, table});
     }
     return context.Remember("table " + table.path,
-                            [&context, table] { return Value(ReadDeltaTable(context, table)); });
+                            [&context, table] { return Value(ReadPinnedDeltaTable(context, table)); });
   });
 }
 

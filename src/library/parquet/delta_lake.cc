@@ -3,6 +3,7 @@
 #include "delta/log_files.h"
 #include "delta/table_reader.h"
 #include "library/files/folder_table.h"
+#include "library/files/pins.h"
 #include "value/binary.h"
 #include "value/list.h"
 
@@ -70,8 +71,9 @@ Value DeltaLakeTable(Context& context, Arguments arguments) {
     }
   }
   const Value version = Option(arguments[1], "Version");
-  return ReadDeltaTable(context, TableIn(arguments[0].AsTable()),
-                        version.IsNull() ? std::nullopt : std::optional(version.AsInt64()));
+  const Location table = TableIn(arguments[0].AsTable());
+  return version.IsNull() ? ReadPinnedDeltaTable(context, table)
+                          : ReadDeltaTable(context, table, version.AsInt64());
 }
 
 Value DeltaLakeMetadata(Context& context, Arguments arguments) {

@@ -2,6 +2,7 @@
 #include "format/parquet/file_reader.h"
 #include "library/namespaces.h"
 #include "library/parquet/delta_lake.h"
+#include "table/step_facts.h"
 
 namespace pqflow {
 namespace {
@@ -27,7 +28,9 @@ Value ParquetDocument(Context& context, Arguments arguments) {
       rows.columns.push_back({static_cast<int>(rows.columns.size()), node.type});
     return std::vector{std::move(rows)};
   };
-  return WithStoredRows(MakePlan(context, "Read Parquet", file.type(), {}, scan), {scan, files});
+  return WithStoredRows(
+      MakePlan(context, "Read Parquet", file.type(), {}, DescribedScanner{FilePieces{file.binary()}, scan}),
+      {scan, files});
 }
 
 }  // namespace
