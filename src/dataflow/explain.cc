@@ -9,6 +9,7 @@
 #include "dataflow/grid.h"
 #include "dataflow/outputs.h"
 #include "dataflow/report.h"
+#include "dataflow/spread/placement.h"
 #include "storage/network/secrets.h"
 #include "syntax/parser.h"
 #include "value/literal.h"
@@ -119,7 +120,12 @@ std::string WhatPreventsFastCopy(Session& session, const Query& query, const Pla
 
 std::string ExplainQuery(Session& session, const Query& query) {
   Context& context = session.context();
-  if (HasNothingToWrite(session, query)) return {};
+  Activity planning;
+  {
+    const ActivityScope working(&planning);
+    if (HasNothingToWrite(session, query)) return {};
+    query.value.Force();
+  }
   std::string text = Printable(query.name) + '\n';
   const Value& value = query.value.Force();
   if (!value.Is(Kind::kTable))
@@ -134,6 +140,7 @@ std::string ExplainQuery(Session& session, const Query& query) {
     text += Entry("why", WhyThisEngine(context, survey.activity(), survey.pieces()));
     text += Entry("fast copy", obstacle);
   }
+  text += Entry("on Spark", ExplainPlacement(table, planning.measures.bytes_read));
   if (const auto& key = table->schema().partition_key) text += Entry("key", CommaSeparated(*key));
   std::vector<std::string> columns;
   columns.reserve(table->width());

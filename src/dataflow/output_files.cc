@@ -15,21 +15,27 @@ constexpr size_t kMaxChunks = 20'000;  // As large a footer as is wise.
 
 }  // namespace
 
-OutputFiles::OutputFiles(Location table, OutputSchema& schema, int64_t file_bytes)
+OutputFiles::OutputFiles(Location table, OutputSchema& schema, int64_t file_bytes,
+                         const std::optional<CommitPart>& part)
     : table_(std::move(table)),
       schema_(schema),
       file_bytes_(file_bytes),
-      folder_existed_(table_.store->Stat(table_.path)),
-      batch_id_(RandomUuid()) {}
+      is_part_(part),
+      folder_existed_(is_part_ || table_.store->Stat(table_.path)),
+      batch_id_(RandomUuid()) {
+  if (!part) return;
+  // A part may be written twice at once, so each attempt keeps a random name.
+  name_start_ = Format("part-{:05}", part->number);
+  batch_id_ = Format("{}-{}", part->commit_id, batch_id_);
+}
 
 OutputFiles::~OutputFiles() {
   if (kept_) return;
   writer_.reset();
   try {
     for (const delta::NewFile& file : files_) {
-      // The file, and then each folder of its partition if that is empty.
-      for (size_t end = file.name.size(); end != std::string::npos; end = file.name.rfind('/', end - 1))
-        table_.store->Remove(table_.Child(file.name.substr(0, end)).path);
+      is_part_ ? table_.store->Remove(table_.Child(file.name).path)
+               : RemoveWithEmptyFolders(table_, file.name);
     }
     if (folder_existed_) return;
     table_.store->Remove(delta::LogFolder(table_).path);
@@ -67,6 +73,11 @@ void OutputFiles::Close() {
   FinishFile();
 }
 
+void OutputFiles::Adopt(const std::vector<delta::NewFile>& files, int64_t rows) {
+  files_.append_range(files);
+  rows_ += rows;
+}
+
 void OutputFiles::WriteHeld(HeldGroups::iterator partition) {
   for (RowGroup& group : partition->second.groups) Write(partition->first, std::move(group));
   held_bytes_ -= partition->second.bytes;
@@ -78,8 +89,9 @@ void OutputFiles::Write(const delta::PartitionValues& partition, RowGroup group)
   if (schema_.outdated()) return;
   if (!writer_) {
     const std::string folder = partition.empty() ? "" : delta::PartitionFolder(schema_.Publish(), partition);
-    files_.push_back({.name = Format("{}part-{:05}-{}.snappy.parquet", folder, files_.size(), batch_id_),
-                      .partition_values = partition});
+    files_.push_back(
+        {.name = Format("{}{}-{:05}-{}.snappy.parquet", folder, name_start_, files_.size(), batch_id_),
+         .partition_values = partition});
     writer_.emplace(table_.store->Create(table_.Child(files_.back().name).path));
   }
   writer_->Append(std::move(group));
@@ -94,6 +106,11 @@ void OutputFiles::FinishFile() {
   writer_.reset();
   files_.back().size = summary.bytes;
   files_.back().statistics = delta::FileStatistics(summary, schema);
+}
+
+void RemoveWithEmptyFolders(const Location& table, const std::string& name) {
+  for (size_t end = name.size(); end != std::string::npos; end = name.rfind('/', end - 1))
+    table.store->Remove(table.Child(name.substr(0, end)).path);
 }
 
 }  // namespace pqflow

@@ -12,11 +12,18 @@
 
 namespace pqflow {
 
+// One of several processes that write files for the same commit.
+struct CommitPart {
+  std::string commit_id;  // Every file's name holds it.
+  size_t number = 0;      // In the order of the rows.
+};
+
 // One thread at a time. Its files are removed with it, unless they are kept.
 class OutputFiles {
  public:
   // A file ends with the row group that takes it past `file_bytes`.
-  OutputFiles(Location table, OutputSchema& schema, int64_t file_bytes);
+  OutputFiles(Location table, OutputSchema& schema, int64_t file_bytes,
+              const std::optional<CommitPart>& part);
   OutputFiles(const OutputFiles&) = delete;
   ~OutputFiles();
 
@@ -25,6 +32,8 @@ class OutputFiles {
   void Append(const delta::PartitionValues& partition, RowGroup group);
   // Writes out and finishes everything.
   void Close();
+  // Finished files that a part wrote, whose rows follow those so far.
+  void Adopt(const std::vector<delta::NewFile>& files, int64_t rows);
   void Keep() { kept_ = true; }
 
   int64_t rows() const { return rows_; }
@@ -44,7 +53,9 @@ class OutputFiles {
   Location table_;
   OutputSchema& schema_;
   int64_t file_bytes_;
+  bool is_part_;  // So other processes may be about to use its folders.
   bool folder_existed_;
+  std::string name_start_ = "part";
   std::string batch_id_;
   std::vector<delta::NewFile> files_;
   std::optional<ParquetFileWriter> writer_;  // Of the last file.
@@ -54,5 +65,8 @@ class OutputFiles {
   int64_t rows_ = 0;
   bool kept_ = false;
 };
+
+// The file, and then each folder of its partition if that is empty.
+void RemoveWithEmptyFolders(const Location& table, const std::string& name);
 
 }  // namespace pqflow

@@ -42,6 +42,23 @@ OutputSchema::OutputSchema(const Plan& query, const delta::Snapshot& table, cons
   open_types_.resize(width());
 }
 
+OutputSchema::OutputSchema(const State& state)
+    : schema_(state.schema), sources_(state.sources), open_types_(width()) {
+  Widen(state.evidence);
+}
+
+OutputSchema::State OutputSchema::state() {
+  State state{schema_, sources_};
+  const std::lock_guard lock(mutex_);
+  for (const OpenType& open : open_types_) state.evidence.push_back(open.evidence);
+  return state;
+}
+
+void OutputSchema::Widen(const std::vector<TypeEvidence>& evidence) {
+  for (size_t column = 0; column < width(); ++column) open_types_[column].evidence.Merge(evidence[column]);
+  StartOver();
+}
+
 void OutputSchema::MatchFixed(const Plan& query, const WriteRequest& request) {
   const std::string hint =
       "Appending, or replacing with a fixed schema, keeps the table's columns. Change the "

@@ -12,13 +12,24 @@
 namespace pqflow {
 
 // A column with no fixed or declared type takes one from its values, and widens it when later ones disagree.
-// Any thread may call anything but StartOver.
+// Any thread may call anything but Widen and StartOver.
 class OutputSchema {
  public:
   static constexpr int kNoSource = -1;
 
   // Throws a Fault if the query does not suit the table.
   OutputSchema(const Plan& query, const delta::Snapshot& table, const WriteRequest& request);
+
+  // All that another process needs, to write files for the same commit.
+  struct State {
+    delta::Schema schema;
+    std::vector<int> sources;
+    std::vector<TypeEvidence> evidence;
+  };
+  explicit OutputSchema(const State& state);
+  State state();
+  // Takes in what such a process has seen. Files that were written before may no longer suit.
+  void Widen(const std::vector<TypeEvidence>& evidence);
 
   size_t width() const { return schema_.fields.size(); }
   const delta::Field& field(size_t column) const { return schema_.fields[column]; }

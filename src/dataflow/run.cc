@@ -13,6 +13,7 @@
 #include "dataflow/runs/output_graph.h"
 #include "dataflow/runs/output_job.h"
 #include "dataflow/runs/staging.h"
+#include "dataflow/spread/spread_run.h"
 #include "eval/loss_report.h"
 
 namespace pqflow {
@@ -47,6 +48,10 @@ class Runner {
                .partitioned = settings.partitioned,
                .modern = settings.modern,
                .fast_copy = session_.fast_copy()};
+    if (request_.cluster != nullptr) {
+      spread_.emplace(session_, request_);
+      report_.threads = request_.cluster->settings.slots * request_.cluster->settings.task_threads;
+    }
     // Wrong usage is no run, so a record is first saved once the outputs are chosen.
     recorder_.emplace(session_.options().workspace, report_);
     session_.context().losses->guards_numbers = true;
@@ -182,9 +187,9 @@ class Runner {
     for (size_t index = 0; index < output.destinations.size(); ++index) {
       QueryReport entry = output.entries[index];
       entry.start_seconds = recorder_->Seconds();
-      const bool reported =
-          !MayStart(output, entry) ||
-          WriteOutput({session_, request_, threads_, start_}, output, output.destinations[index], entry);
+      const bool reported = !MayStart(output, entry) ||
+                            WriteOutput({session_, request_, threads_, start_, spread_ ? &*spread_ : nullptr},
+                                        output, output.destinations[index], entry);
       entry.duration_seconds = recorder_->Seconds() - entry.start_seconds;
       const std::lock_guard lock(mutex_);
       if (!reported) return output.entries.clear();
@@ -242,6 +247,7 @@ class Runner {
   const RunRequest& request_;
   ThreadBudget threads_;
   const double start_ = SteadySeconds();
+  std::optional<SpreadRun> spread_;
   std::vector<Output> outputs_;
   std::mutex mutex_;
   RunReport report_;
@@ -251,6 +257,20 @@ class Runner {
 }  // namespace
 
 RunReport RunDataflow(Session& session, const RunRequest& request) { return Runner(session, request).Run(); }
+
+RunReport RunPath(const std::string& path, const Options& options, const RunRequest& request,
+                  std::vector<std::string>& warnings) {
+  try {
+    Session session(LoadDefinition(path), options);
+    warnings = session.definition().left_out;
+    RunReport report = RunDataflow(session, request);
+    if (!report.warning.empty()) warnings.push_back(report.warning);
+    return report;
+  } catch (const Failure& failure) {
+    RecordFailedStart(path, options, failure);
+    throw;
+  }
+}
 
 RunReport RecordFailedStart(const std::string& path, const Options& options, const Failure& failure) {
   const std::filesystem::path whole(path);

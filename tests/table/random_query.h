@@ -132,12 +132,14 @@ class QueryMaker {
  public:
   explicit QueryMaker(uint64_t seed) : random_(seed) {}
 
-  std::string Query() {
+  // `start` is a pattern for a first step that changes no column.
+  std::string Query(std::string_view start = {}) {
     for (size_t count = 3 + random_.Below(4); columns_.size() < count;) {
       columns_.push_back(
           {NewName(), columns_.size() < 2 ? kFamilies[columns_.size()] : random_.Pick(kFamilies)});
     }
     table_ = AddTable(columns_);
+    if (!start.empty()) table_ = Define(Fill(start));
     for (size_t steps = 1 + random_.Below(kMostSteps); steps > 0 && columns_.size() >= 2; --steps) AddStep();
     return Format("let{}{}  Result = {}\nin Result", kDefinitions, steps_, table_);
   }

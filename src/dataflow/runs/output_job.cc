@@ -3,6 +3,7 @@
 #include "dataflow/database_output.h"
 #include "dataflow/runs/new_files.h"
 #include "dataflow/runs/staging.h"
+#include "dataflow/spread/spread_output.h"
 #include "delta/commit.h"
 #include "delta/log_files.h"
 #include "eval/loss_report.h"
@@ -67,6 +68,8 @@ bool WriteOutput(const RunScope& run, const OrderedOutput& output, const Destina
     const PlanRef mapped = destination.MapColumns(table);
     const bool new_only = run.request.new_files_only &&
                           (!destination.is_implicit || destination.write.method == UpdateMethod::kAppend);
+    std::optional<SpreadOutput> spread;
+    if (run.spread != nullptr) spread.emplace(*run.spread, output, destination, mapped, new_only);
     WriteResult result;
     try {
       if (destination.database) {
@@ -75,9 +78,10 @@ bool WriteOutput(const RunScope& run, const OrderedOutput& output, const Destina
         result = WriteDatabaseTable(mapped, destination.write, *destination.database, aftermath);
       } else if (new_only && (!destination.file || destination.write.method != UpdateMethod::kAppend)) {
         result = WriteNewFiles(mapped, destination.write, entry);
+      } else if (destination.file) {
+        result = WriteFile(mapped, destination.write, *destination.file);
       } else {
-        result = destination.file ? WriteFile(mapped, destination.write, *destination.file)
-                                  : WriteTable(mapped, destination.write);
+        result = spread ? spread->WriteTable() : WriteTable(mapped, destination.write);
       }
     } catch (const delta::CommitInDoubt&) {
       aftermath = Format("{} may have a new version.", entry.destination);
@@ -87,6 +91,7 @@ bool WriteOutput(const RunScope& run, const OrderedOutput& output, const Destina
     entry.partitions = context.settings.partitioned ? pieces : 1;
     entry.engine = result.fast_copied ? kFastCopyLabel : EngineLabel(context, activity, pieces);
     entry.why = result.fast_copied ? std::string(kWhyFastCopy) : WhyThisEngine(context, activity, pieces);
+    if (spread) entry.why = spread->Why(entry.why);
     entry.partition_key = table->schema().partition_key.value_or(std::vector<std::string>());
     if (result.fast_copied) entry.rows_read = result.rows;
     entry.rows_written = result.rows;

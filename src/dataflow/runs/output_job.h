@@ -9,12 +9,15 @@
 
 namespace pqflow {
 
+class SpreadRun;  // dataflow/spread/spread_run.h
+
 // What the jobs of a run share.
 struct RunScope {
   Session& session;
   const RunRequest& request;
   ThreadBudget& threads;
-  double start;  // As SteadySeconds gives it.
+  double start;       // As SteadySeconds gives it.
+  SpreadRun* spread;  // Null without a cluster.
 };
 
 // Runs `work` inside Session::Guard. False if it failed, and then `entry` says how.
