@@ -40,8 +40,7 @@ def test_run_writes_the_table_and_returns_the_report(sales, program):
     assert (query.name, query.rows_written, query.partitions, query.version) == ("Out", 3, 2, 0)
     assert "PartitionedCompute" in repr(report)
     printed = subprocess.check_output([program, "runs", "last", "--workspace", "lake", "--json"])
-    # The command works this one out again, from a rounded duration.
-    assert report.to_dict() == json.loads(printed) | {"estimated_cu_seconds": report.estimated_cu_seconds}
+    assert report.to_dict() == json.loads(printed)
     declared = {*pqflow.Report.__annotations__, "queries", "format_version"}
     assert (set(report.to_dict()), set(query.to_dict())) == (
         declared,
