@@ -14,7 +14,5 @@ foreach(layer IN LISTS PQFLOW_LAYERS)
   add_subdirectory(src/${layer})
 endforeach()
 
-if(EXISTS ${PROJECT_SOURCE_DIR}/python/CMakeLists.txt)
-  add_subdirectory(python)
-endif()
+add_subdirectory(python)
 add_subdirectory(tests)
