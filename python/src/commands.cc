@@ -68,17 +68,7 @@ nb::tuple Refresh(const Words& words, nb::handle onelake, nb::handle on_progress
   const Command& command = call.command;
   RunReport report;
   std::vector<std::string> warnings;
-  call.Run([&] {
-    try {
-      Session session(LoadDefinition(command.path), command.options);
-      warnings = session.definition().left_out;
-      report = RunDataflow(session, command.run);
-    } catch (const Failure& failure) {
-      RecordFailedStart(command.path, command.options, failure);
-      throw;
-    }
-  });
-  if (!report.warning.empty()) warnings.push_back(report.warning);
+  call.Run([&] { report = RunPath(command.path, command.options, command.run, warnings); });
   return nb::make_tuple(ToStr(ReportAsJson(report)), ToStr(ReportAsText(report)), ToStrs(warnings));
 }
 

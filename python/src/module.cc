@@ -7,8 +7,6 @@ NB_MODULE(_engine, module) {
   pqflow::python::TranslateExceptions();
   pqflow::python::BindRows(module);
   pqflow::python::BindCommands(module);
-#if __has_include("spark.cc")
   pqflow::python::BindSpark(module);
-#endif
   module.attr("VERSION") = PQFLOW_VERSION;
 }
