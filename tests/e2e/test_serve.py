@@ -1,12 +1,15 @@
 """pqflow serve, without a browser: who may call it, and what edits and saving do to the files."""
 
+import functools
 import http.client
+import http.server
 import json
 import resource
 import shutil
 import signal
 import socket
 import subprocess
+import threading
 import time
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -243,6 +246,64 @@ def test_renaming_follows_scopes_and_refuses_to_change_a_meaning(editing):
     )
 
 
+@pytest.mark.parametrize(
+    ("verb", "steps", "cause"),
+    [
+        ("delete_step", "A = {2}, B = S & A", "beside other data"),
+        ("delete_step", "A = {2}, B = A & S", "beside other data"),
+        ("delete_step", "A = List.Max(S), B = List.Select(S, each _ = A)", "beside other data"),
+        ("move_step_down", "A = List.Max(S), B = List.Select(S, each _ = A)", "must stay after"),
+        ("delete_step", "A = List.Sort(S), B = let S = {9} in A & S", "would hide"),
+        ("move_step_down", "A = List.Sort(S), B = List.Transform(A, (S) => S & A)", "would hide"),
+    ],
+)
+def test_deleting_or_moving_a_step_refuses_to_give_its_users_other_data(editing, verb, steps, cause):
+    assert cause in editing(f"let S = {{1}}, {steps} in B").edit(verb, 422, query="Q", step="A")
+
+
+def test_a_new_step_takes_a_name_that_no_inner_variable_hides(editing):
+    server = editing("let S = {1}, B = let N = {9} in S & N in B")
+    assert server.edit("add_step", query="Q", step="S", name="N", code=REVERSED)["Q"] == (
+        'let S = {1}, #"N 1" = List.Reverse(S), B = let N = {9} in #"N 1" & N in B'
+    )
+
+
+def test_a_query_that_is_applied_unchanged_keeps_its_crlf(editing):
+    steps = STEPS.replace("\n", "\r\n")
+    server = editing(f"section S;\r\nshared Q = {steps};\r\n")
+    assert server.edit("set_query", query="Q", code=[{"kind": "formula", "text": steps}]) == {"Q": steps}
+
+
+def test_comments_in_the_metadata_are_kept_and_not_read(editing):
+    metadata = """// {"documentLocale": "
+{
+  "url": "a//b", /* } "documentLocale": "fr-FR", */
+  "documentLocale": "en-US"/* 5" */,
+  "computeEngineSettings": { // None.
+  }
+}"""
+    server = editing("1", metadata)
+    server.edit("set_options", culture="de-DE", fast_copy=False)
+    assert server.draft["metadata"] == metadata.replace("en-US", "de-DE").replace(
+        "None.", 'None.\n    "allowFastCopy": false'
+    )
+
+
+def test_saving_after_an_undo_removes_the_metadata_that_the_edit_made(editing, tmp_path):
+    server = editing("1", metadata=None)
+    draft, files = server.draft, files_of(tmp_path / "F.Dataflow")
+    server.edit("set_staging", query="Q", staged=False)
+    server.draft, server.version = draft, server.save()["version"]
+    server.save()
+    assert files_of(tmp_path / "F.Dataflow") == files
+
+
+def test_a_folder_with_metadata_alone_is_not_taken_for_an_empty_one(editing, tmp_path):
+    server = editing("1")
+    (tmp_path / "F.Dataflow/mashup.pq").unlink()
+    assert "is taken" in server.call("save_as", 422, draft=server.draft, path="F.Dataflow")["message"]
+
+
 def test_a_step_for_previews_only_is_in_previews_alone_whatever_its_name(editing):
     steps = "let A = Table.FromColumns({{1..5}}), Top = Table.FirstN(A, 2), B = Table.Buffer(Top) in B"
     server = editing(f'section S;\n[PreviewOnlySteps = {{"Top"}}]\nshared Q = {steps};')
@@ -339,6 +400,9 @@ shared F = (P as list) => let   A = P in A;""")
     changed = server.edit("add_step", query="Sample", step="A", name="B", code=REVERSED)
     assert changed["F"] == "(P as list) => let A = P, B = List.Reverse(A) in B"
     assert server.edit("rename_query", query="P", name="Other")["F"] == changed["F"]
+    assert "cannot skip" in server.edit(
+        "set_attribute", 422, query="Sample", name="PreviewOnlySteps", code=code('{"B"}')
+    )
 
 
 @pytest.mark.parametrize("name", ["one.xlsx", "one.json", "one.jsonl", "one.parquet", "one.tsv"])
@@ -384,6 +448,24 @@ def test_a_preview_warns_of_a_loss_that_would_stop_a_run(editing, tmp_path):
     (tmp_path / "a.csv").write_text("a,b\n1,2,lost\n")
     [loss] = editing('Csv.Document(File.Contents("a.csv"), [Columns = 2])').preview()["losses"]
     assert "lost" in loss
+
+
+def test_an_error_cell_hides_a_secret_in_the_name_of_its_file(serve, tmp_path):
+    secret = "open-sesame"
+    (tmp_path / f"{secret}.csv").write_text("one\n")
+    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=tmp_path)
+    with http.server.HTTPServer(("127.0.0.1", 0), handler) as web:
+        threading.Thread(target=web.serve_forever, daemon=True).start()
+        site = f"http://127.0.0.1:{web.server_port}"
+        (tmp_path / "pqflow.toml").write_text(
+            f'[connection."{site}"]\nkind = "basic"\nuser = "me"\nsecret-env = "KEY"\n'
+        )
+        rows = f'Csv.Document(Web.Contents("{site}/{secret}.csv"))'
+        (tmp_path / "Q.pq").write_text(f'Table.TransformColumnTypes({rows}, {{"Column1", type number}})')
+        server = serve("Q.pq", "--no-open", "--trust", env={"KEY": secret}).open()
+        preview = server.preview()
+        web.shutdown()
+    assert server.call("cell", id=preview["id"], row=0, column=0)["error"]["file"] == f"{site}/***.csv"
 
 
 def test_closing_the_connection_stops_an_endless_preview(editing):

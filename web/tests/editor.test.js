@@ -198,6 +198,16 @@ test("the M editor completes names, shows signatures, and marks errors in place"
   await editor.named("region", "Value").getByText("A", { exact: true }).waitFor();
 });
 
+test("a formula that does not parse is still there after a look at another step", async () => {
+  await using editor = await Editor.start(browser, dataflow({ Query: "let A = 1, B = A in B" }));
+  await editor.named("textbox", "Formula").fill("A + * 2");
+  await editor.step("A").click();
+  assert.equal(await editor.formula(), "1");
+  await editor.step("B").click();
+  assert.equal(await editor.formula(), "A + * 2");
+  assert.match(await editor.page.getByRole("alert").innerText(), /expected an expression/);
+});
+
 test("the keyboard alone transforms, moves, renames, deletes, undoes and saves", async () => {
   const steps = 'let\n  Source = #table({"n"}, {{2}, {1}, {3}}),\n  Top = Table.FirstN(Source, 2)\nin\n  Top';
   await using editor = await Editor.start(browser, dataflow({ Query: steps }));

@@ -31,8 +31,10 @@ std::string BytesOf(const std::string& file) {
 // Settings and earlier runs do not make a folder taken.
 bool IsVacant(const std::string& path) {
   if (!Exists(path)) return fs::path(path).extension().empty() || FileName(path).ends_with(kSuffix);
-  if (!fs::is_directory(path) || Exists(Join(path, kMashupFile)) || Exists(Join(path, kContentFile)))
-    return false;
+  if (!fs::is_directory(path)) return false;
+  for (const std::string_view file : {kMashupFile, kMetadataFile, kContentFile}) {
+    if (Exists(Join(path, file))) return false;
+  }
   return FileName(path).ends_with(kSuffix) || std::ranges::all_of(Entries(path), [](const FileInfo& entry) {
            return entry.name == "pqflow.toml";
          });
@@ -116,6 +118,8 @@ std::string SaveDraft(const Draft& draft, const std::string& version) {
     LocalStore().CreateIfAbsent(Join(draft.path, ".platform"),
                                 NewPlatformFile(ItemName(draft.path, kSuffix)));
   for (const auto& [partial, file] : renames) LocalStore().Rename(partial, file);
+  // The file is at `version`, so an edit that has since been undone made it.
+  if (draft.metadata.empty()) LocalStore().Remove(Join(draft.path, kMetadataFile));
   return VersionOnDisk(draft.path);
 }
 

@@ -26,15 +26,31 @@ struct Place {
   const Field* field() const { return index < fields.size() ? &fields[index] : nullptr; }
 };
 
+size_t EndOfString(const std::string& json, size_t at) {
+  for (++at; json[at] != '"'; ++at) at += json[at] == '\\' ? 1 : 0;
+  return at + 1;
+}
+
+// Spaces take their place, so that every offset stays.
+std::string WithoutComments(std::string json) {
+  for (size_t at = 0; (at = json.find_first_of("\"/", at)) != std::string::npos;) {
+    if (json[at] == '"') {
+      at = EndOfString(json, at);
+      continue;
+    }
+    const size_t end = json[at + 1] == '*' ? json.find("*/", at + 2) + 2
+                                           : std::min(json.find_first_of("\r\n", at), json.size());
+    json.replace(at, end - at, end - at, ' ');
+  }
+  return json;
+}
+
 size_t EndOfValue(const std::string& json, size_t at) {
   if (!std::string_view("\"{[").contains(json[at])) return json.find_first_of(",}] \t\r\n", at);
   int depth = 0;
   do {
-    if (json[at] == '"') {
-      for (++at; json[at] != '"'; ++at) at += json[at] == '\\' ? 1 : 0;
-    }
     depth += json[at] == '{' || json[at] == '[' ? 1 : json[at] == '}' || json[at] == ']' ? -1 : 0;
-    ++at;
+    at = json[at] == '"' ? EndOfString(json, at) : at + 1;
   } while (depth > 0);
   return at;
 }
@@ -55,7 +71,8 @@ Place Find(const std::string& json, size_t open, const std::string& name) {
 }
 
 // As far down the path as there are objects. `path` keeps the names below the one that it stopped at.
-Place Descend(const std::string& json, std::span<const std::string>& path) {
+Place Descend(const std::string& text, std::span<const std::string>& path) {
+  const std::string json = WithoutComments(text);
   Place place = Find(json, json.find('{'), path.front());
   while (path.size() > 1 && place.field() != nullptr && json[place.field()->value] == '{') {
     path = path.subspan(1);
@@ -81,8 +98,8 @@ std::string LineBreakBefore(const std::string& json, size_t at) {
 void Append(std::string& json, const Place& place, const std::string& field) {
   if (place.fields.empty()) {
     const std::string outer = LineBreakBefore(json, place.open);
-    json.replace(place.open + 1, place.close - place.open - 1,
-                 outer + (outer == " " ? "" : "  ") + field + outer);
+    const size_t blank = json.find_last_not_of(kBlanks, place.close - 1) + 1;
+    json.replace(blank, place.close - blank, outer + (outer == " " ? "" : "  ") + field + outer);
     return;
   }
   const Field& last = place.fields.back();

@@ -1,6 +1,6 @@
 // dataflow/editor/json_text.h: changes to one field of a JSON text, which leave every other byte as it is.
 //
-// The text must be valid JSON with an object at its top.
+// The text must be valid JSON, but for comments, with an object at its top.
 #pragma once
 
 #include <string>

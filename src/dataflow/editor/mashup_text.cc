@@ -87,7 +87,9 @@ Splices MashupText::ErasingEntry(const Node& parent, const Entry& entry) const {
   return {last ? Splice{{comma.begin, whole.end}} : Erasing({whole.begin, comma.end})};
 }
 
-Splice MashupText::Replacing(Span span, std::string_view with) const {
+Splice MashupText::Replacing(Span span, std::string_view replacement) const {
+  const std::string with_feeds = absl::StrReplaceAll(replacement, {{"\r\n", "\n"}});
+  std::string_view with = with_feeds;
   const auto is_line_end = [&](uint32_t at) { return text().compare(at, 2, "\r\n") == 0; };
   while (span.begin < span.end && !with.empty()) {
     const uint32_t at = span.begin + (is_line_end(span.begin) ? 1 : 0);

@@ -56,7 +56,7 @@ class MashupText {
   // An entry of a `let` or a record that has others, with one comma.
   Splices ErasingEntry(const syntax::Node& parent, const syntax::Entry& entry) const;
   // Leaves alone the start and the end that are the same but for their line ends.
-  Splice Replacing(syntax::Span span, std::string_view with) const;
+  Splice Replacing(syntax::Span span, std::string_view replacement) const;
   // The splices must not overlap.
   std::string With(Splices splices) const;
 

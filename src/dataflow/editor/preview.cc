@@ -89,7 +89,7 @@ CellError Explained(const Error& error) {
           error->hint,
           site.query,
           site.step,
-          error->file,
+          Secrets::Redact(error->file),
           error->line};
 }
 

@@ -194,6 +194,14 @@ void UpdateBoundFunctions(Draft& draft, const std::string& before) {
       if (!Binds(*binding, sample.name) || now == text.section().members.end() ||
           function.kind != NodeKind::kFunction)
         continue;
+      // The function has no list of such steps, so a run would apply them to every file.
+      if (FindField(now->attributes, kPreviewOnlySteps) != nullptr &&
+          FindField(sample.attributes, kPreviewOnlySteps) == nullptr) {
+        throw UsageError(
+            Format("The function '{}' follows '{}', and a run cannot skip a function's steps. "
+                   "Add the step to a query that calls the function instead.",
+                   member.name, sample.name));
+      }
       const syntax::Span body = function.children[0]->span;
       const std::string was = old.TextOf(sample.value->span);
       const std::string is = text.TextOf(now->value->span);

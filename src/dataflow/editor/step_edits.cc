@@ -17,6 +17,20 @@ using syntax::NodeKind;
 using syntax::QuoteIdentifier;
 using syntax::Span;
 
+// Adds the names that inner variables, fields and parameters of `node` hide where `use` stands.
+void AddNamesHiddenAt(const Node* node, const Node& use, std::set<std::string>& names) {
+  if (node == nullptr || use.span.begin < node->span.begin || use.span.end > node->span.end) return;
+  const bool declares =
+      node->kind == NodeKind::kLet || node->kind == NodeKind::kRecord || node->kind == NodeKind::kFunction;
+  for (const syntax::Entry& entry : node->entries) {
+    const bool in_own_definition = entry.value != nullptr && entry.value->span.begin <= use.span.begin &&
+                                   use.span.end <= entry.value->span.end;
+    if (declares && (use.flag || !in_own_definition)) names.insert(entry.name);
+    AddNamesHiddenAt(entry.value, use, names);
+  }
+  for (const Node* child : node->children) AddNamesHiddenAt(child, use, names);
+}
+
 // One step among those of its query.
 struct Found {
   Found(const std::string& mashup, const StepPlace& place)
@@ -43,18 +57,30 @@ struct Found {
     return uses;
   }
 
+  // What the uses of `name` in one step cannot be changed to.
+  std::set<std::string> HiddenAtUsesOf(const std::string& name, size_t user) const {
+    std::set<std::string> hidden;
+    if (user == steps.size()) return hidden;
+    for (const Node* use : UsesOf(name, user)) AddNamesHiddenAt(steps[user].value, *use, hidden);
+    return hidden;
+  }
+
   void Repoint(const std::string& from, const std::string& to, size_t first_user, size_t end_user,
                Splices& splices) const {
     for (size_t user = first_user; user < end_user; ++user) {
+      if (HiddenAtUsesOf(from, user).contains(to)) {
+        throw UsageError(Format("The name '{}' is already used inside '{}', where it would hide the step.",
+                                to, steps[user].name));
+      }
       for (const Node* use : UsesOf(from, user)) splices.push_back(Repointing(*use, to));
     }
   }
 
-  // The first earlier step that this one mentions, or null.
-  const Step* Input() const {
-    for (const Node* use : FreeNames(*step().value)) {
+  // The first earlier step that a step mentions, or null.
+  const Step* InputOf(size_t user) const {
+    for (const Node* use : FreeNames(*steps[user].value)) {
       const auto found = std::ranges::find(steps, use->text, &Step::name);
-      if (found < steps.begin() + static_cast<ptrdiff_t>(index)) return &*found;
+      if (found < steps.begin() + static_cast<ptrdiff_t>(user)) return &*found;
     }
     return nullptr;
   }
@@ -153,7 +179,10 @@ std::string AddStep(const StepPlace& after, std::string& name, const Code& code)
   }
   const std::string spelt = Spell(code, after.step);
 
-  name = UnusedName(name, NamesIn(at.query));
+  std::set<std::string> taken = NamesIn(at.query);
+  for (size_t user = at.index + 1; user < at.steps.size(); ++user)
+    taken.merge(at.HiddenAtUsesOf(after.step, user));
+  name = UnusedName(name, taken);
   Splices splices = at.Inserting(name, spelt);
   at.Repoint(after.step, name, at.index + 1, at.users(), splices);
   return at.text.With(std::move(splices));
@@ -167,32 +196,33 @@ std::string SetStep(const StepPlace& place, const Code& code) {
 std::string RenameStep(const StepPlace& place, const std::string& name) {
   if (name == place.step) return place.mashup;
   const Found at(WithNamedSteps(place), place);
-  const UsageError taken(Format("The name '{}' is already used in this query.", name));
   if (name.empty()) throw UsageError("A step needs a name.");
-  if (NamesIn(at.query).contains(name)) throw UsageError(taken);
+  if (NamesIn(at.query).contains(name))
+    throw UsageError(Format("The name '{}' is already used in this query.", name));
   Splices splices{{at.step().entry->span, QuoteIdentifier(name)}};
   at.Repoint(place.step, name, 0, at.users(), splices);
-  const std::string renamed = at.text.With(splices);
-
-  // An inner variable or parameter of that name would capture some of the uses.
-  const Found now(renamed, {.query = place.query, .step = name});
-  Splices uses;
-  now.Repoint(name, name, 0, now.users(), uses);
-  if (uses.size() + 1 != splices.size()) throw UsageError(taken);
-  return WithPreviewOnlyStep(renamed, place, name);
+  return WithPreviewOnlyStep(at.text.With(std::move(splices)), place, name);
 }
 
 std::string DeleteStep(const StepPlace& place) {
   const Found at(WithNamedSteps(place), place);
   if (at.steps.size() == 1) throw UsageError("A query needs one step. Delete the query instead.");
-  const Step* input = at.Input();
-  if (at.index > 0 && (input == nullptr || at.index + 1 == at.steps.size())) input = &at.steps[at.index - 1];
+  const Step* input = at.InputOf(at.index);
+  const bool is_source = input == nullptr;
+  if (at.index > 0 && (is_source || at.index + 1 == at.steps.size())) input = &at.steps[at.index - 1];
   Splices splices;
   for (size_t user = 0; user < at.users(); ++user) {
     if (user == at.index || at.UsesOf(place.step, user).empty()) continue;
     if (input == nullptr) {
       throw UsageError(Format("'{}' cannot be deleted, because '{}' uses it and no step comes before it.",
                               place.step, at.steps[user].name));
+    }
+    // No other step can stand in for a limit, a lookup table or the like.
+    if (user < at.steps.size() &&
+        (at.InputOf(user) != &at.step() || (is_source && !at.UsesOf(input->name, user).empty()))) {
+      throw UsageError(
+          Format("'{0}' cannot be deleted, because '{1}' uses it beside other data. Change '{1}' first.",
+                 place.step, at.steps[user].name));
     }
     at.Repoint(place.step, input->name, user, user + 1, splices);
   }
@@ -207,8 +237,8 @@ std::string MoveStepDown(const StepPlace& place) {
   const std::string& next_name = at.steps[next].name;
   Splices splices;
   if (!at.UsesOf(place.step, next).empty()) {
-    const Step* input = at.Input();
-    if (input == nullptr)
+    const Step* input = at.InputOf(at.index);
+    if (input == nullptr || at.InputOf(next) != &at.step())
       throw UsageError(Format("'{}' must stay after '{}', which gives it its data.", next_name, place.step));
     at.Repoint(input->name, next_name, at.index, next, splices);
     at.Repoint(place.step, input->name, next, next + 1, splices);
