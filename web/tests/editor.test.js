@@ -280,6 +280,21 @@ test("parameters, options and an appending destination reach the saved files and
   assert.doesNotMatch(editor.read("Test.Dataflow/mashup.pq"), /Destination/);
 });
 
+test("renaming a file destination keeps its column mapping", async () => {
+  const attribute = `[DataDestinations = {[Definition = [Kind = "Reference", QueryName = "Place"],
+    Settings = [Kind = "Manual", TypeSettings = [Kind = "File"],
+      ColumnSettings = [Mappings = {[SourceColumnName = "n", DestinationColumnName = "m"]}]]]}]`;
+  const mashup = `section Section1; ${attribute} shared Query = #table({"n", "private"}, {{1, 2}});
+    shared Place = Lakehouse.Contents(){[workspaceId = "."]}[Data]{[lakehouseName = "L"]}[Data]
+      {[Id = "Files", ItemKind = "Folder"]}[Data]{[Name = "a.csv"]}?[Content]?;`;
+  await using editor = await Editor.start(browser, { "Test.Dataflow/mashup.pq": mashup });
+  await editor.page.getByTitle("Edit the destination").click();
+  await editor.submit({ "File name": "b.csv" });
+  await editor.save();
+  const saved = editor.read("Test.Dataflow/mashup.pq");
+  assert.ok(saved.includes(attribute) && saved.includes('"b.csv"'), saved);
+});
+
 test("Combine files asks about what it cannot tell, and a folder or a connection becomes a query", async () => {
   const files = {
     "in/a.csv": "day,n\n03/04/2026,1\n",

@@ -53,6 +53,8 @@ transform(["Wide", "Feb", "Id"], ["Columns", "Remove other columns"], null,
   'Table.SelectColumns(Source, {"Feb", "Id"})', "Feb|Id; 20|1");
 transform(["Wide", "Id"], ["Columns", "Rename…"], { "New name": 'The "key" #(1)' },
   'Table.RenameColumns(Source, {{"Id", "The ""key"" #(#)(1)"}})', 'The "key" #(1)|Jan|Feb; 1|10|20');
+transform(["Wide", "Id", "Feb"], () => editor.page.keyboard.press("F2"), { "New name": "Last" },
+  'Table.RenameColumns(Source, {{"Feb", "Last"}})', "Id|Jan|Last; 1|10|20");
 transform(["Wide", "Feb"], ["Columns", "Move", "To beginning"], null,
   'Table.ReorderColumns(Source, {"Feb", "Id", "Jan"})', "Feb|Id|Jan; 20|1|10");
 transform(["Wide"], () => editor.named("columnheader", "Id").dragTo(editor.named("columnheader", "Jan")), null,

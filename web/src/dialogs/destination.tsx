@@ -65,12 +65,14 @@ export function DestinationDialog({ query, outline }: { query: Query; outline: O
       />
     );
 
+  // The dialog does not show how a file is written, so it leaves that as it is.
+  const stillFile = saved?.kind === "file" && fields.kind === "file";
   const submit = () =>
     edit(
       setDestination(query, outline, {
         ...fields,
-        append: mapped && fields.append,
-        mappings: mapped ? mappings : null,
+        append: stillFile ? saved.append : mapped && fields.append,
+        mappings: stillFile ? saved.mappings : mapped ? mappings : null,
       }),
     );
   return (

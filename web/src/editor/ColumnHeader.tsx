@@ -41,8 +41,9 @@ function openMenu(name: string, anchor: Element | DOMRect, items: () => MenuItem
   showMenu(`Column ${name}`, anchor, items);
 }
 
+/** For a command that takes one column. */
 function perform(name: string, command: () => MenuItem): void {
-  include(name);
+  usePreview.setState({ selectedColumns: [name] });
   attempt(() => command().run?.());
 }
 
@@ -53,8 +54,10 @@ export function onHeaderKey(event: KeyboardEvent, { name }: Column, element: Ele
     openMenu(name, element.firstElementChild?.firstElementChild ?? element, headerMenu);
   else if (event.key === "ArrowDown") perform(name, filter);
   else if (event.key === "F2") perform(name, rename);
-  else if (event.key === "Delete") perform(name, remove);
-  else return false;
+  else if (event.key === "Delete") {
+    include(name);
+    attempt(() => remove().run?.());
+  } else return false;
   return true;
 }
 
