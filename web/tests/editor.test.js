@@ -198,6 +198,16 @@ test("the M editor completes names, shows signatures, and marks errors in place"
   await editor.named("region", "Value").getByText("A", { exact: true }).waitFor();
 });
 
+test("a formula that does not parse is still there after a look at another step", async () => {
+  await using editor = await Editor.start(browser, dataflow({ Query: "let A = 1, B = A in B" }));
+  await editor.named("textbox", "Formula").fill("A + * 2");
+  await editor.step("A").click();
+  assert.equal(await editor.formula(), "1");
+  await editor.step("B").click();
+  assert.equal(await editor.formula(), "A + * 2");
+  assert.match(await editor.page.getByRole("alert").innerText(), /expected an expression/);
+});
+
 test("the keyboard alone transforms, moves, renames, deletes, undoes and saves", async () => {
   const steps = 'let\n  Source = #table({"n"}, {{2}, {1}, {3}}),\n  Top = Table.FirstN(Source, 2)\nin\n  Top';
   await using editor = await Editor.start(browser, dataflow({ Query: steps }));
@@ -268,6 +278,21 @@ test("parameters, options and an appending destination reach the saved files and
   await editor.query("Days_DataDestination").waitFor({ state: "detached" });
   await editor.save();
   assert.doesNotMatch(editor.read("Test.Dataflow/mashup.pq"), /Destination/);
+});
+
+test("renaming a file destination keeps its column mapping", async () => {
+  const attribute = `[DataDestinations = {[Definition = [Kind = "Reference", QueryName = "Place"],
+    Settings = [Kind = "Manual", TypeSettings = [Kind = "File"],
+      ColumnSettings = [Mappings = {[SourceColumnName = "n", DestinationColumnName = "m"]}]]]}]`;
+  const mashup = `section Section1; ${attribute} shared Query = #table({"n", "private"}, {{1, 2}});
+    shared Place = Lakehouse.Contents(){[workspaceId = "."]}[Data]{[lakehouseName = "L"]}[Data]
+      {[Id = "Files", ItemKind = "Folder"]}[Data]{[Name = "a.csv"]}?[Content]?;`;
+  await using editor = await Editor.start(browser, { "Test.Dataflow/mashup.pq": mashup });
+  await editor.page.getByTitle("Edit the destination").click();
+  await editor.submit({ "File name": "b.csv" });
+  await editor.save();
+  const saved = editor.read("Test.Dataflow/mashup.pq");
+  assert.ok(saved.includes(attribute) && saved.includes('"b.csv"'), saved);
 });
 
 test("Combine files asks about what it cannot tell, and a folder or a connection becomes a query", async () => {
