@@ -75,11 +75,13 @@ function(pqflow_executable name layer)
 endfunction()
 
 # pqflow_shared_library(FOLDER)
-#   Makes FOLDER/libpqflow.so from all the layers, with a deferred module of its own beside it. That one names the
+#   Makes FOLDER/libpqflow.so from the layers, with a deferred module of its own beside it. That one names the
 #   library, because Python keeps the symbols of what it loads out of the global scope.
 function(pqflow_shared_library folder)
   list(TRANSFORM PQFLOW_LAYERS PREPEND pqflow_ OUTPUT_VARIABLE layers)
   list(GET layers -1 top)
+  # Only programs take the server, whose HTTP library has more thread-local storage than Python could load.
+  list(REMOVE_ITEM layers pqflow_server)
   list(JOIN layers "," layers)
   add_library(pqflow_shared SHARED $<TARGET_OBJECTS:pqflow_headers>)
   target_link_libraries(pqflow_shared PRIVATE ${top} INTERFACE $<COMPILE_ONLY:${top}>)

@@ -189,6 +189,7 @@ void AddRunsVerb(CLI::App& program, Command& command) {
   app.add_flag("--summary", command.history.summary,
                "Durations and CU-seconds per dataflow and switch setting.")
       ->excludes(id);
+  app.add_flag("--trust", command.options.trust, "Allow whatever ./pqflow.toml asks for, this once.");
   app.add_flag("--json", command.json, "Print JSON.");
 }
 

@@ -1,5 +1,7 @@
 #include "dataflow/runs/output_job.h"
 
+#include <absl/cleanup/cleanup.h>
+
 #include "dataflow/database_output.h"
 #include "dataflow/runs/new_files.h"
 #include "dataflow/runs/staging.h"
@@ -56,6 +58,9 @@ bool WriteOutput(const RunScope& run, const OrderedOutput& output, const Destina
   Activity activity;
   activity.threads = &run.threads;
   if (run.request.on_query) run.request.on_query(query.name, &activity.progress);
+  const absl::Cleanup stop_following = [&] {
+    if (run.request.on_query) run.request.on_query(query.name, nullptr);
+  };
   std::string aftermath;  // Where the destination may have changed.
   bool is_output = true;
   const bool completed = TryFor(entry, run.session, [&] {
@@ -106,7 +111,6 @@ bool WriteOutput(const RunScope& run, const OrderedOutput& output, const Destina
       RecordStaging(run.session, *table, destination, result.version);
     }
   });
-  if (run.request.on_query) run.request.on_query(query.name, nullptr);
   AddMeasures(entry, activity.measures, run.start);
   if (completed) {
     entry.status = RunStatus::kCompleted;
