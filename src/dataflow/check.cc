@@ -109,7 +109,7 @@ class Checker {
   void CheckName(const std::string& name, Ancestry ancestry) {
     if (members_.AsRecord().Find(name) != nullptr) return;
     if (session_.context().globals->Find(name) == nullptr) {
-      AddUnknownName(name, ancestry);
+      AddUnknownName(name);
     } else if (!IsImplemented(name)) {
       const char* kind = IsConnector(name) ? "connector" : "function";
       Add(kind, name, NotImplemented(Format("The {} {}", kind, name)).error);
@@ -128,9 +128,8 @@ class Checker {
     if (TakesAddress(name)) CheckAddress(name, ancestry);
   }
 
-  void AddUnknownName(const std::string& name, Ancestry ancestry) {
+  void AddUnknownName(const std::string& name) {
     constexpr size_t kMostSuggestions = 100;  // Each compares the name with every other.
-    if (IsProtected(ancestry)) return;
     std::vector<std::string> known;
     if (report_.obstacles.size() < kMostSuggestions) {
       known = session_.context().globals->Names();

@@ -13,6 +13,7 @@
 #include "dataflow/runs/output_graph.h"
 #include "dataflow/runs/output_job.h"
 #include "dataflow/runs/staging.h"
+#include "dataflow/settings_file.h"
 #include "dataflow/spread/spread_run.h"
 #include "eval/loss_report.h"
 
@@ -33,6 +34,16 @@ struct Output : OrderedOutput {
                        [&](const QueryReport& entry) { return !path.empty() && entry.destination == path; });
   }
 };
+
+// The one that pqflow.toml chooses, unless that file or the definition is what cannot be read.
+std::string WorkspaceFor(const std::string& path, const Options& options) {
+  if (path.empty() || path == "-") return options.workspace;
+  try {
+    return WithSettingsFile(LoadDefinition(path).folders, options).workspace;
+  } catch (const Failure&) {
+    return options.workspace;
+  }
+}
 
 class Runner {
  public:
@@ -277,7 +288,7 @@ RunReport RecordFailedStart(const std::string& path, const Options& options, con
   const std::string name = (whole.has_filename() ? whole : whole.parent_path()).stem();
   RunReport report{
       .dataflow = name.empty() ? "Query" : name, .status = RunStatus::kFailed, .error = failure.what()};
-  RunRecorder(options.workspace, report).Save();
+  RunRecorder(WorkspaceFor(path, options), report).Save();
   return report;
 }
 

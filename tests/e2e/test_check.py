@@ -119,3 +119,7 @@ def test_an_existing_target_must_be_there(pqflow, tmp_path):
     pqflow("run", path, "--query", "Out", "--to", "workspace/Lake/Tables/t")
     findings(pqflow, path, status=0)
     pqflow("run", path)
+
+
+def test_try_hides_no_unknown_name(pqflow):
+    assert "nosuch" in pqflow("check", "-e", 'try nosuch otherwise #table({"a"}, {})', status=1).stdout

@@ -105,3 +105,10 @@ def test_a_group_or_sort_reports_the_partitions_that_it_read(pqflow: Pqflow, fil
     assert (query["engine"], query["partitions"]) == ("PartitionedCompute", 3)
     write(files[2], "n\nmany\n")  # Which a group or sort that read its input would fail on.
     assert "3 independent pieces" in pqflow("explain", "-e", body).stdout
+
+
+def test_a_failed_start_is_recorded_in_the_workspace_of_the_settings(pqflow, tmp_path):
+    (tmp_path / "pqflow.toml").write_text('workspace = "lake"')
+    (tmp_path / "broken.pq").write_text("let in")
+    pqflow("run", "broken.pq", status=1)
+    assert "broken" in pqflow("runs", "--trust").stdout and not (tmp_path / "workspace").exists()

@@ -3,6 +3,8 @@
 
 #include "column/batch_function.h"
 #include "column/list_cells.h"
+#include "column/storage.h"
+#include "eval/loss_report.h"
 #include "library/arguments.h"
 #include "library/table/table_functions.h"
 #include "table/operators.h"
@@ -14,6 +16,30 @@ namespace pqflow {
 namespace {
 
 constexpr int kExtraValuesIgnore = 2;
+
+// Counts the rows whose lists go on beyond `width` parts, unless they are still to be computed.
+void CountLongLists(const Context& context, const Batch& batch, int source, size_t width) {
+  const Column& lists = batch.columns[source];
+  const Column beyond = ItemOfEach(lists, width, true);
+  std::vector<Loss> found;
+  for (size_t row = 0; row < batch.rows; ++row) {
+    if (!beyond.absent() && StateAt(beyond, row) == CellState::kNull) continue;
+    Lazy part = beyond.absent() ? lists.At(row) : beyond.At(row);
+    if (beyond.absent()) {
+      const Value list = part.IsPending() ? Value() : part.Settle().value();
+      part = list.Is(Kind::kList) && list.AsList().KnownCount() > width ? *list.AsList().At(width) : Lazy();
+    }
+    if (!part.is_value() || !part.value().Is(Kind::kText) || part.value().AsText().empty()) continue;
+    if (!found.empty()) {
+      ++found[0].count;
+      continue;
+    }
+    const Error error = DataFormatError(
+        "A text has more parts than there are columns, and the rest are left out.", part.value());
+    found.push_back({LossRule::kLongRows, batch.Locate(error, row, {})});
+  }
+  if (!found.empty()) context.losses->Record(found[0]);
+}
 
 Value SplitColumn(Context& context, Arguments arguments) {
   const PlanRef input = AsPlan(arguments[0]);
@@ -48,7 +74,9 @@ Value SplitColumn(Context& context, Arguments arguments) {
     };
     const bool typed = !item.IsNull() && (filler.IsNull() || item.AsType().Admits(filler.kind())) &&
                        (extra != 0 || index + 1 < names.size());
-    const auto compute = [=](const Batch& batch) {
+    const auto compute = [=, &context,
+                          counts = arguments[5].IsNull() && index + 1 == names.size()](const Batch& batch) {
+      if (counts) CountLongLists(context, batch, source, index + 1);
       const Column& cells = batch.columns[source];
       const Column items = extra == kExtraValuesIgnore ? ItemOfEach(cells, index, filler.IsNull()) : Column();
       return items.absent() ? MapCells(cells, part) : items;
