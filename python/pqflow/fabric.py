@@ -74,6 +74,13 @@ def place(options: Mapping[str, Any]) -> tuple[dict[str, Any], OneLake | None]:
             inside = _IN_DEFAULT_LAKEHOUSE.fullmatch(os.fspath(path))
             return f"{lakehouse}/{quote(inside[1])}" if inside else path
 
+        if _ONELAKE_ADDRESS.match(str(workspace)) and str(workspace).rstrip("/") != _ONELAKE:
+            for name in ("to", "rejects"):
+                if placed.get(name) and spelt_out(placed[name]) != placed[name]:
+                    raise UsageError(
+                        f"`{name}` names the default lakehouse, which may lie outside `workspace`. Give its whole address."
+                    )
+
         maps = {"Files": "Files", "Tables": "Tables", **(placed.get("map") or {})}
         placed["map"] = {source: spelt_out(target) for source, target in maps.items()}
         placed |= {name: spelt_out(placed[name]) for name in ("to", "rejects") if placed.get(name)}

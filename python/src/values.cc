@@ -128,7 +128,8 @@ class Importer {
       return MakeRecord(std::move(fields));
     }
     if (nb::isinstance(object, classes_.decimal)) return Exact(object);
-    if (nb::isinstance(object, classes_.datetime)) return DateTime(object);
+    if (nb::isinstance(object, classes_.datetime))
+      return object.not_equal(object) ? Value() : DateTime(object);  // pandas.NaT
     if (nb::isinstance(object, classes_.date)) return Moment{Kind::kDate, 0, DayTicks(object)};
     if (nb::isinstance(object, classes_.timedelta)) return Duration{Ticks(object)};
     if (nb::isinstance(object, classes_.time)) {

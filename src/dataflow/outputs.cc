@@ -282,6 +282,16 @@ Destination DestinationAt(const Location& place, const std::string& query) {
   return destination;
 }
 
+// In a Fabric notebook, a run that is not told to write to OneLake is a trial.
+void CheckSuitsTrial(const Options& options, const Destination& destination) {
+  if (options.source_workspace.empty() || !options.remote_workspace.empty()) return;
+  const Location& place = destination.write.destination;
+  if (!destination.database && !Overlap(place, {.path = "/lakehouse"})) return;
+  throw DefinitionFault(
+      Format("This run is a trial, and does not write to '{}'.", place.path),
+      R"(To write there, pass workspace="onelake". To try the query, pass a folder as `to`.)");
+}
+
 std::vector<Destination> FindDestinations(Session& session, const Query& query,
                                           const std::optional<std::string>& instead) {
   if (!Option(query.attributes, "IncrementalRefreshSettings").IsNull()) {
@@ -313,6 +323,7 @@ std::vector<Destination> DestinationsOf(Session& session, const Query& query,
                                         const std::optional<std::string>& instead) {
   std::vector<Destination> destinations = FindDestinations(session, query, instead);
   for (Destination& destination : destinations) {
+    CheckSuitsTrial(session.options(), destination);
     destination.write.fast_copy = session.fast_copy();
     destination.write.partition_columns = session.options().partition_by;
   }
@@ -324,6 +335,7 @@ Destination RejectsOf(Session& session, const Destination& destination, const st
   const WriteRequest& main = destination.write;
   const Location place = session.context().host->Locate(path);
   Destination rejects = DestinationAt(table.empty() ? place : place.Child(AsFolderName(table)), main.query);
+  CheckSuitsTrial(session.options(), rejects);
   rejects.write.method = main.method;
   rejects.write.holds_rejects = true;
   return rejects;

@@ -1,5 +1,7 @@
 #include "dataflow/settings_file.h"
 
+#include <algorithm>
+
 #include "dataflow/connection_settings.h"
 #include "dataflow/containers/paths.h"
 #include "dataflow/definition.h"
@@ -35,6 +37,11 @@ size_t BytesOf(const Setting& setting) {
 
 // Of two maps or parameters the later one holds, so the file's go before those that were typed.
 void AddMaps(const Setting& table, Options& options) {
+  // A notebook's own maps to its default lakehouse were not typed, so they give way.
+  std::erase_if(options.maps, [&](const PathMap& map) {
+    return !options.source_workspace.empty() && map.to.starts_with(options.source_workspace) &&
+           map.to.ends_with("/" + map.from) && std::ranges::contains(table.Fields(), map.from, &Setting::key);
+  });
   auto place = options.maps.begin();
   for (const Setting& map : table.Fields()) {
     if (map.key().empty()) throw table.Expected("a path or URL before each =");

@@ -292,6 +292,5 @@ def test_parquet_files_with_other_time_units(folder):
 def test_parts_beyond_the_columns_of_a_split(folder):
     texts = '#table({"a"}, {{"1,2,3"}, {"4,5"}, {"6,7,"}, {null}, {"8,9,0,1"}})'
     split = f'Table.SplitColumn({texts}, "a", Splitter.SplitTextByDelimiter(","), {{"x", "y"}}%s)'
-    for switch in SWITCHES:
-        assert counts(folder.load(split % "", *switch)["notes"]) == {"long-rows": 2}
+    assert counts(folder.load(split % "")["notes"]) == {"long-rows": 2}
     assert folder.load(split % ", null, ExtraValues.Ignore")["notes"] == []

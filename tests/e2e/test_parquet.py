@@ -126,3 +126,10 @@ def test_combines_the_files_of_different_writers_by_name(pqflow: Pqflow, tmp_pat
     pqflow("run", write(tmp_path / "q.pq", query), "--to", "out")
     assert rows(tmp_path / "out") == [{"n": 2**40, "s": "polars"}, {"n": 1, "s": "duckdb"}]
     assert column_types(tmp_path / "out") == {"n": "long", "s": "string"}
+
+
+def test_a_decimal_never_loses_whole_digits(pqflow: Pqflow, tmp_path: Path) -> None:
+    ids = pa.array([Decimal(10**30 + 1), Decimal(10**30 + 2)], pa.decimal128(38, 0))
+    pq.write_table(pa.table({"id": ids}), tmp_path / "in.parquet")
+    done = pqflow("run", "-e", f"Table.Distinct({READ})", "--to", "out", status=1)
+    assert "more whole digits" in done.stderr

@@ -215,3 +215,19 @@ def test_fetch_says_what_is_wrong(api):
     with pytest.raises(pqflow.Error, match="InsufficientPrivileges") as raised:
         pqflow.fabric.fetch(DATAFLOW)
     assert "permission" in raised.value.hint and "planted" not in str(raised.value)
+
+
+def test_a_trial_writes_nothing_under_the_mount_and_short_names_stay_in_their_workspace(fabric, tmp_path):
+    flow = write(tmp_path / "q.pq", '#table({"n"}, {{1}})')
+    with pytest.raises(pqflow.Error, match="is a trial"):
+        pqflow.run(flow, to="/lakehouse/default//Files/t.csv")
+    with pytest.raises(pqflow.UsageError, match="whole address"):
+        pqflow.run(flow, to="Tables/t", workspace="https://onelake.dfs.fabric.microsoft.com/Dev")
+    assert not writes(fabric)
+
+
+def test_a_map_in_the_settings_replaces_a_short_name(fabric, tmp_path):
+    write(tmp_path / "sample/x.csv", "local\n")
+    write(tmp_path / "pqflow.toml", '[map]\nFiles = "sample"')
+    pqflow.run(write(tmp_path / "q.pq", 'Csv.Document(File.Contents("Files/x.csv"))'), to=tmp_path / "t")
+    assert rows(tmp_path / "t") == [{"Column1": "local"}]

@@ -157,7 +157,11 @@ Column Decimals(const arrow::FixedSizeBinaryArray& array) {
     digits.point = digits.size() - scale;
     digits.Normalize();
     if (const std::optional<Decimal> decimal = digits.ToDecimal()) return *decimal;
-    return digits.ToDouble();
+    const double nearest = digits.ToDouble();
+    if (Digits::Shortest(nearest).figures == digits.figures) return nearest;
+    return DataFormatError("The source holds a decimal with more whole digits than M keeps.",
+                           number.ToString(scale))
+        .WithHint("Cast the column to text or to a double at its source.");
   });
 }
 
