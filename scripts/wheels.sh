@@ -4,7 +4,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 # So that pip builds with the toolchain, and ccache has the objects of `make build`.
-export PATH=$PWD/.toolchain/bin:$PATH CXX=$PWD/.toolchain/bin/g++ CMAKE_CXX_COMPILER_LAUNCHER=ccache
+export PATH=$PWD/.toolchain/bin:$PATH CXX=$PWD/.toolchain/bin/g++
 unset PYTHONPATH
 
 mkdir -p .pythons
@@ -19,5 +19,6 @@ for version in "$@"; do
   abi=$tag
   [[ $version == 3.1[01] ]] || abi=abi3
   ".pythons/$version/bin/python" -m pip wheel . --wheel-dir dist --no-build-isolation --no-deps --no-index \
+    --config-settings cmake.define.CMAKE_CXX_COMPILER_LAUNCHER=ccache \
     --config-settings "wheel.tags=$tag-$abi-manylinux_2_28_$(uname -m)"
 done
