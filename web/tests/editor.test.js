@@ -218,6 +218,10 @@ test("the keyboard alone transforms, moves, renames, deletes, undoes and saves",
   await press("F6", "F6", "F6", "F6", "Enter", "ArrowDown", "Enter");
   await editor.step("Sorted rows").waitFor();
   assert.deepEqual(await editor.rows(), ["n", "2", "1"]);
+  const width = async () => (await editor.named("columnheader", "n").boundingBox()).width;
+  const natural = await width();
+  await press("+", "+", "-");
+  assert.equal(await width(), natural + 40);
   await press("F6", "Alt+ArrowUp");
   await editor.named("gridcell", "3").waitFor();
   await press("F2", "S", "Enter");
@@ -293,6 +297,24 @@ test("renaming a file destination keeps its column mapping", async () => {
   await editor.save();
   const saved = editor.read("Test.Dataflow/mashup.pq");
   assert.ok(saved.includes(attribute) && saved.includes('"b.csv"'), saved);
+});
+
+test("changing a destination's method keeps the fields that the editor does not know", async () => {
+  const attribute = (dynamic, method) =>
+    `[DataDestinations = {[Definition = [Kind = "Reference", QueryName = "Place", IsNewTarget = true, Note = "a ""b"""], ` +
+    `Settings = [Kind = "Manual", Later = {1.5, null}, AllowCreation = false, ColumnSettings = [Mappings = ` +
+    `{[SourceColumnName = "n", DestinationColumnName = "m", Key = true]}], DynamicSchema = ${dynamic}, ` +
+    `UpdateMethod = [Kind = "${method}"], TypeSettings = [Kind = "Table", Layout = 2]], Owner = "me"]}]`;
+  const mashup = (
+    ...settings
+  ) => `section Section1; ${attribute(...settings)} shared Query = #table({"n"}, {{1}});
+    shared Place = Lakehouse.Contents(){[workspaceId = "."]}[Data]{[lakehouseName = "L"]}[Data]
+      {[Id = "T", ItemKind = "Table"]}?[Data]?;`;
+  await using editor = await Editor.start(browser, { "Test.Dataflow/mashup.pq": mashup(true, "Replace") });
+  await editor.page.getByTitle("Edit the destination").click();
+  await editor.submit({ "Update method": "Append" });
+  await editor.save();
+  assert.equal(editor.read("Test.Dataflow/mashup.pq"), mashup(false, "Append"));
 });
 
 test("Combine files asks about what it cannot tell, and a folder or a connection becomes a query", async () => {

@@ -57,6 +57,12 @@ transform(["Wide", "Id", "Feb"], () => editor.page.keyboard.press("F2"), { "New 
   'Table.RenameColumns(Source, {{"Feb", "Last"}})', "Id|Jan|Last; 1|10|20");
 transform(["Wide", "Feb"], ["Columns", "Move", "To beginning"], null,
   'Table.ReorderColumns(Source, {"Feb", "Id", "Jan"})', "Feb|Id|Jan; 20|1|10");
+transform(["Wide", "Feb"], ["Columns", "Move", "Left"], null,
+  'Table.ReorderColumns(Source, {"Id", "Feb", "Jan"})', "Id|Feb|Jan; 1|20|10");
+transform(["Wide", "Id"], ["Columns", "Move", "Right"], null,
+  'Table.ReorderColumns(Source, {"Jan", "Id", "Feb"})', "Jan|Id|Feb; 10|1|20");
+transform(["Wide", "Id"], ["Columns", "Move", "To end"], null,
+  'Table.ReorderColumns(Source, {"Jan", "Feb", "Id"})', "Jan|Feb|Id; 10|20|1");
 transform(["Wide"], () => editor.named("columnheader", "Id").dragTo(editor.named("columnheader", "Jan")), null,
   'Table.ReorderColumns(Source, {"Jan", "Id", "Feb"})', "Jan|Id|Feb; 10|1|20");
 transform(["Wide", "Jan", "Feb"], ["Columns", "Change type", "True/False"], null,
@@ -102,6 +108,12 @@ transform(["Gaps", "A"], ["Transform", "Fill", "Down"], null, 'Table.FillDown(So
 transform(["Gaps", "A"], ["Transform", "Fill", "Up"], null, 'Table.FillUp(Source, {"A"})', "A|B; x|null; y|1; y|Error");
 transform(["Names", "Name"], ["Transform", "Format text", "Trim"], null,
   'Table.TransformColumns(Source, {{"Name", Text.Trim, type nullable text}})', "Name; a-b-c; d-e");
+transform(["Cities", "City"], ["Transform", "Format text", "lowercase"], null,
+  'Table.TransformColumns(Source, {{"City", Text.Lower, type nullable text}})', "City|Land; oslo|Norway");
+transform(["Cities", "City"], ["Transform", "Format text", "UPPERCASE"], null,
+  'Table.TransformColumns(Source, {{"City", Text.Upper, type nullable text}})', "City|Land; OSLO|Norway");
+transform(["Gaps", "A"], ["Transform", "Format text", "Capitalize Each Word"], null,
+  'Table.TransformColumns(Source, {{"A", Text.Proper, type nullable text}})', "A|B; X|null; null|1; Y|Error");
 
 const split = ["Transform", "Split column…"];
 const dash = { Delimiter: "Custom", "Custom delimiter": "-" };

@@ -21,6 +21,7 @@ import { useTiles } from "./useTiles";
 const rowHeight = 26;
 const numbersWidth = 60;
 const headerRow = -1;
+const widthStep = 40;
 
 interface GridProps {
   label: string;
@@ -110,6 +111,7 @@ export function Grid({
   const id = useId();
   const scroller = useRef<HTMLDivElement>(null);
   const [widths] = useState(() => new Map<string, number>());
+  const widthOf = (column: Column) => widths.get(column.name) ?? naturalWidth(column);
   const [wanted, setActive] = useState<CellPlace>({ row: headerRow, column: 0 });
   const within = ({ row, column }: CellPlace): CellPlace => ({
     row: Math.max(headerRow, Math.min(row, preview.rows - 1)),
@@ -136,7 +138,7 @@ export function Grid({
     overscan: 1,
     estimateSize(index) {
       const column = preview.columns[index];
-      return column ? (widths.get(column.name) ?? naturalWidth(column)) : 0;
+      return column ? widthOf(column) : 0;
     },
   });
   const [rowsInView, columnsInView] = [rows.getVirtualItems(), columns.getVirtualItems()];
@@ -158,6 +160,11 @@ export function Grid({
   const atEnd = corner(-1).row === preview.rows - 1;
   useEffect(() => void (atEnd && scroller.current?.scrollTop && onEnd?.()), [atEnd, onEnd]);
 
+  function setWidth(name: string, width: number) {
+    widths.set(name, Math.max(80, width));
+    columns.measure();
+  }
+
   function onKeyDown(event: KeyboardEvent) {
     const { row, column } = active;
     const page = Math.floor((event.currentTarget.clientHeight - headerHeight) / rowHeight);
@@ -178,6 +185,8 @@ export function Grid({
       setActive(next);
       if (next.row !== row) rows.scrollToIndex(Math.max(next.row, 0));
       columns.scrollToIndex(next.column);
+    } else if (of && ["+", "-"].includes(event.key) && !event.ctrlKey && !event.metaKey) {
+      setWidth(of.name, widthOf(of) + (event.key === "+" ? widthStep : -widthStep));
     } else if (row === headerRow) {
       if (
         !of ||
@@ -198,8 +207,7 @@ export function Grid({
     if (!event.currentTarget.hasPointerCapture(event.pointerId)) return;
     const left =
       (scroller.current?.getBoundingClientRect().left ?? 0) + start - (scroller.current?.scrollLeft ?? 0);
-    widths.set(name, Math.max(80, event.clientX - left));
-    columns.measure();
+    setWidth(name, event.clientX - left);
   }
 
   function onClick({ target, detail }: MouseEvent) {

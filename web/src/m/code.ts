@@ -29,6 +29,15 @@ export const field = (name: string): Code => m`[${fieldName(name)}]`;
 export const list = (items: Code[]): Code => m`{${joined(items)}}`;
 export const texts = (items: string[]): Code => list(items.map(text));
 
+/** An attribute's value, from its JSON. Fields that are undefined are left out. */
+export function literal(json: unknown): Code {
+  if (typeof json === "string") return text(json);
+  if (Array.isArray(json)) return list(json.map(literal));
+  if (typeof json !== "object" || json === null) return syntax(JSON.stringify(json));
+  const fields = Object.entries(json).filter(([, each]) => each !== undefined);
+  return m`[${joined(fields.map(([name, each]) => m`${fieldName(name)} = ${literal(each)}`))}]`;
+}
+
 export function steps(...named: [name: string, code: Code][]): Code {
   const lines = named.map(([name, code]) => m`  ${syntax(name)} = ${code}`);
   return m`let\n${joined(lines, ",\n")}\nin\n  ${syntax(named.at(-1)?.[0] ?? "")}`;

@@ -1,6 +1,6 @@
 // A query's DataDestinations attribute, and the query that says where that destination is.
 import type { Edit, Outline, Query } from "../api";
-import { type Code, list, m, steps, syntax, text, unusedName } from "./code";
+import { type Code, literal, m, steps, syntax, text, unusedName } from "./code";
 
 export interface Mapping {
   SourceColumnName: string;
@@ -14,6 +14,7 @@ interface Attributes {
     Definition?: { QueryName?: string; IsNewTarget?: boolean };
     Settings?: {
       UpdateMethod?: { Kind?: string };
+      AllowCreation?: boolean;
       DynamicSchema?: boolean;
       ColumnSettings?: { Mappings?: Mapping[] };
       TypeSettings?: { Kind?: string; TransformationQueryName?: string };
@@ -73,21 +74,27 @@ function targetCode({ kind, workspace, lakehouse, name }: Destination): Code {
   );
 }
 
+/** Fields that the dialog does not know stay as they were. */
 function attributeCode(query: Query, target: string, { kind, append, mappings }: Destination): Code {
   const before = attributesOf(query).DataDestinations?.[0];
-  const isNew = syntax(String(before?.Definition?.IsNewTarget ?? true));
-  const isFile = kind === "file" || (kind === "other" && before?.Settings?.TypeSettings?.Kind === "File");
-  const format = isFile ? before?.Settings?.TypeSettings?.TransformationQueryName : undefined;
-  const type = m`TypeSettings = [Kind = ${text(isFile ? "File" : "Table")}${format ? m`, TransformationQueryName = ${text(format)}` : []}]`;
-  const mapped = mappings?.map(
-    (each) =>
-      m`[SourceColumnName = ${text(each.SourceColumnName)}, DestinationColumnName = ${text(each.DestinationColumnName)}]`,
-  );
-  const dynamic = syntax(String(!append && (before?.Settings?.DynamicSchema ?? true)));
-  const settings = mapped
-    ? m`[Kind = "Manual", AllowCreation = ${isNew}, ColumnSettings = [Mappings = ${list(mapped)}], DynamicSchema = ${dynamic}, UpdateMethod = [Kind = ${text(append ? "Append" : "Replace")}], ${type}]`
-    : m`[Kind = "Automatic", ${type}]`;
-  return m`{[Definition = [Kind = "Reference", QueryName = ${text(target)}, IsNewTarget = ${isNew}], Settings = ${settings}]}`;
+  const { AllowCreation, ColumnSettings, DynamicSchema, UpdateMethod, TypeSettings, ...others } =
+    before?.Settings ?? {};
+  const IsNewTarget = before?.Definition?.IsNewTarget ?? true;
+  const type = kind === "file" || (kind === "other" && TypeSettings?.Kind === "File") ? "File" : "Table";
+  const manual = mappings && {
+    AllowCreation: AllowCreation ?? IsNewTarget,
+    ColumnSettings: { ...ColumnSettings, Mappings: mappings },
+    DynamicSchema: !append && (DynamicSchema ?? true),
+    UpdateMethod: { ...UpdateMethod, Kind: append ? "Append" : "Replace" },
+  };
+  const Definition = { ...before?.Definition, Kind: "Reference", QueryName: target, IsNewTarget };
+  const Settings = {
+    ...others,
+    Kind: manual ? "Manual" : "Automatic",
+    ...manual,
+    TypeSettings: TypeSettings?.Kind === type ? TypeSettings : { Kind: type },
+  };
+  return literal([{ ...before, Definition, Settings }]);
 }
 
 /** The queries that describe this query's destinations, and no other's. */
