@@ -28,9 +28,8 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers)
 add_link_options(-fuse-ld=lld LINKER:--as-needed)
 
-# The same objects serve programs and shared libraries. The quick kind of thread-local storage is scarce in a library
-# that is loaded late, so each thread_local must stay small.
-add_compile_options(-fPIC -fno-semantic-interposition -ftls-model=initial-exec)
+# The same objects serve programs and shared libraries.
+add_compile_options(-fPIC -fno-semantic-interposition)
 
 # These builds use Clang (cmake/Clang.cmake), and leave warnings to the ordinary one.
 if(PQFLOW_SANITIZE)
@@ -54,18 +53,6 @@ target_precompile_headers(pqflow_headers PRIVATE ${standard_headers})
 
 function(pqflow_precompiled_headers target)
   target_precompile_headers(${target} REUSE_FROM pqflow_headers)
-endfunction()
-
-# pqflow_spare_runtime_tls(sources...)
-#   std::call_once, and so every future, uses thread-locals of libstdc++. The loader cannot make those the quick kind
-#   once another Python package has used that library, so files with such calls take the general kind.
-function(pqflow_spare_runtime_tls)
-  foreach(source IN LISTS ARGN)
-    file(STRINGS ${source} calls REGEX "std::(call_once|async|promise|packaged_task)" LIMIT_COUNT 1)
-    if(calls)
-      set_source_files_properties(${source} PROPERTIES COMPILE_FLAGS -ftls-model=global-dynamic SKIP_PRECOMPILE_HEADERS ON)
-    endif()
-  endforeach()
 endfunction()
 
 # pqflow_tight_loops(sources...)

@@ -39,7 +39,6 @@ function(pqflow_layer name)
     DEPENDS_EXPLICIT_ONLY
     VERBATIM)
 
-  pqflow_spare_runtime_tls(${files})
   list(FILTER files EXCLUDE REGEX "/main\\.cc$")
   list(REMOVE_ITEM files ${PQFLOW_DEFERRED_FILES})
   add_library(${target} STATIC ${files} ${stamp})

@@ -15,7 +15,6 @@ endforeach()
 pqflow_shared_library(${package}/lib)
 
 file(GLOB sources CONFIGURE_DEPENDS src/*.cc)
-pqflow_spare_runtime_tls(${sources})
 nanobind_add_module(_engine STABLE_ABI NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN pqflow ${sources})
 target_link_libraries(_engine PRIVATE pqflow_shared)
 add_dependencies(_engine pqflow_shared_deferred)

@@ -25,8 +25,9 @@ _IN_DEFAULT_LAKEHOUSE = re.compile(r"(?:/lakehouse/default/)?((?:Files|Tables)(?
 class OneLake:
     """How the engine reaches OneLake as the notebook's user."""
 
-    def __init__(self, utils: Any, writable: bool) -> None:
+    def __init__(self, utils: Any, writable: bool, maps: dict[str, Path]) -> None:
         self._utils = utils
+        self.maps = maps  # To the default lakehouse. Any other map of the same path wins.
         self.writable = writable
         self.address = _ONELAKE
         endpoint: str = utils.conf.get("trident.onelake.endpoint") or _ONELAKE
@@ -66,6 +67,7 @@ def place(options: Mapping[str, Any]) -> tuple[dict[str, Any], OneLake | None]:
     if utils is None:
         return placed, None
 
+    maps: dict[str, Path] = {}
     context = utils.runtime.context
     if context.get("defaultLakehouseId"):
         lakehouse = f"{_ONELAKE}/{context['defaultLakehouseWorkspaceId']}/{context['defaultLakehouseId']}"
@@ -81,10 +83,10 @@ def place(options: Mapping[str, Any]) -> tuple[dict[str, Any], OneLake | None]:
                         f"`{name}` names the default lakehouse, which may lie outside `workspace`. Give its whole address."
                     )
 
-        maps = {"Files": "Files", "Tables": "Tables", **(placed.get("map") or {})}
-        placed["map"] = {source: spelt_out(target) for source, target in maps.items()}
+        maps = {name: spelt_out(name) for name in ("Files", "Tables")}
+        placed["map"] = {source: spelt_out(target) for source, target in (placed.get("map") or {}).items()}
         placed |= {name: spelt_out(placed[name]) for name in ("to", "rejects") if placed.get(name)}
-    return placed, OneLake(utils, writable=bool(_ONELAKE_ADDRESS.match(str(workspace))))
+    return placed, OneLake(utils, writable=bool(_ONELAKE_ADDRESS.match(str(workspace))), maps=maps)
 
 
 def fetch(name: str, *, workspace: str | None = None, folder: Path | None = None) -> pathlib.Path:

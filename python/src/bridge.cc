@@ -53,6 +53,9 @@ void UseOneLake(nb::handle onelake, Options& options) {
   options.source_workspace = text("address");
   options.home_workspace_id = text("workspace_id");
   options.home_workspace_name = text("workspace_name");
+  for (const auto& [from, to] : nb::cast<nb::dict>(onelake.attr("maps")))
+    options.maps.emplace(options.maps.begin(), nb::cast<std::string>(from), nb::cast<std::string>(to),
+                         /*is_default=*/true);
   Connection connection{.kind = CredentialKind::kBearer,
                         .secret = {.provider = [onelake] { return TokenFor(onelake); }},
                         .endpoint = text("endpoint")};

@@ -4,11 +4,9 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
-#include <map>
-#include <mutex>
-
 #include "dataflow/check.h"
 #include "dataflow/explain.h"
+#include "dataflow/running_queries.h"
 #include "dataflow/runs/history.h"
 #include "dataflow/settings_file.h"
 #include "values.h"
@@ -24,11 +22,7 @@ class Call {
   Call(const Words& words, nb::handle onelake, nb::handle on_progress = nb::none())
       : command(ParseWords(words)), on_progress_(on_progress) {
     command.options.cancelled = &cancelled_;
-    command.run.on_query = [this](const std::string& query, const Progress* progress) {
-      const std::lock_guard lock(mutex_);
-      running_.erase(query);
-      if (progress != nullptr) running_[query] = progress;
-    };
+    command.run.on_query = std::ref(running_);
     UseOneLake(onelake, command.options);
   }
 
@@ -43,18 +37,14 @@ class Call {
  private:
   nb::list Running() {
     nb::list queries;
-    const std::lock_guard lock(mutex_);
-    for (const auto& [name, progress] : running_) {
-      queries.append(nb::make_tuple(ToStr(name), progress->pieces_done.load(), progress->pieces_known.load(),
-                                    progress->rows.load()));
-    }
+    for (const QueryProgress& query : running_.Now())
+      queries.append(nb::make_tuple(ToStr(query.name), query.pieces_done, query.pieces_known, query.rows));
     return queries;
   }
 
   nb::handle on_progress_;
   std::atomic<bool> cancelled_ = false;
-  std::mutex mutex_;
-  std::map<std::string, const Progress*> running_;
+  RunningQueries running_;
 };
 
 nb::list ToStrs(const std::vector<std::string>& texts) {

@@ -8,6 +8,7 @@
 
 #include "dataflow/check.h"
 #include "dataflow/display.h"
+#include "dataflow/indented_json.h"
 #include "value/format.h"
 
 namespace pqflow {
@@ -121,7 +122,7 @@ std::string ChecksAsJson(const std::vector<CheckReport>& reports) {
   }
   const Json all = {
       {"checked", reports.size()}, {"ready", CountReady(reports)}, {"definitions", std::move(definitions)}};
-  return all.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+  return IndentedJson(all);
 }
 
 }  // namespace pqflow

@@ -17,8 +17,9 @@ inline constexpr int kMaxThreads = 1024;
 inline constexpr int kMaxTimeoutSeconds = 365 * 24 * 60 * 60;
 
 struct PathMap {
-  std::string from;  // A Windows path, UNC share, URL prefix or local path, as M spells it.
-  std::string to;    // A path on this machine, or a storage address.
+  std::string from;         // A Windows path, UNC share, URL prefix or local path, as M spells it.
+  std::string to;           // A path on this machine, or a storage address.
+  bool is_default = false;  // Nobody asked for it, so it comes before those of pqflow.toml.
 };
 
 struct Options {
@@ -28,6 +29,7 @@ struct Options {
   // replace queries.
   std::function<Value(Context&)> inputs;
   std::optional<std::string> culture;
+  std::optional<int64_t> now_utc_ticks;  // So that every process of a run has one fixed time.
   std::vector<LossRule> accepted;
   std::vector<std::pair<std::string, LossRule>> accepted_in;  // One query alone.
   std::optional<std::string> value_set;

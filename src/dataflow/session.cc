@@ -95,7 +95,8 @@ void Session::Guard(const std::function<void()>& work) const {
 }
 
 void Session::Open() {
-  context_ = std::make_unique<Context>(CultureFor(definition_, options_), SettingsFor(definition_, options_));
+  context_ = std::make_unique<Context>(CultureFor(definition_, options_), SettingsFor(definition_, options_),
+                                       options_.now_utc_ticks);
   context_->globals = StandardLibrary().Bind(*context_);
   if (!options_.reads_data)
     context_->globals = WithoutSources(std::move(context_->globals), host_->SeeksDestination());

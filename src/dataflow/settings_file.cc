@@ -37,12 +37,7 @@ size_t BytesOf(const Setting& setting) {
 
 // Of two maps or parameters the later one holds, so the file's go before those that were typed.
 void AddMaps(const Setting& table, Options& options) {
-  // A notebook's own maps to its default lakehouse were not typed, so they give way.
-  std::erase_if(options.maps, [&](const PathMap& map) {
-    return !options.source_workspace.empty() && map.to.starts_with(options.source_workspace) &&
-           map.to.ends_with("/" + map.from) && std::ranges::contains(table.Fields(), map.from, &Setting::key);
-  });
-  auto place = options.maps.begin();
+  auto place = std::ranges::find(options.maps, false, &PathMap::is_default);
   for (const Setting& map : table.Fields()) {
     if (map.key().empty()) throw table.Expected("a path or URL before each =");
     place = options.maps.insert(place, {map.key(), map.Place()}) + 1;

@@ -24,10 +24,10 @@ struct Context::Store {
   std::vector<std::function<void()>> at_end;
 };
 
-Context::Context(const Culture& culture, EngineSettings settings)
+Context::Context(const Culture& culture, EngineSettings settings, std::optional<int64_t> now_utc_ticks)
     : settings(settings),
       losses(std::make_unique<LossReport>()),
-      locale{&culture, NowUtcTicks(), losses.get()},
+      locale{&culture, now_utc_ticks.value_or(NowUtcTicks()), losses.get()},
       store_(std::make_unique<Store>()) {}
 
 Context::~Context() {

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -37,7 +38,8 @@ class Globals {
 
 class Context {
  public:
-  Context(const Culture& culture, EngineSettings settings);
+  // `now_utc_ticks` is the run's fixed time, which is by default the present.
+  Context(const Culture& culture, EngineSettings settings, std::optional<int64_t> now_utc_ticks = {});
   Context(const Context&) = delete;
   ~Context();
 

@@ -10,6 +10,7 @@
 #include "eval/operations.h"
 #include "eval/shortcut.h"
 #include "value/list.h"
+#include "value/per_thread.h"
 #include "value/record.h"
 #include "value/type.h"
 
@@ -150,7 +151,7 @@ class CallDepth {
   static bool IsExceeded() { return depth_ > kMaxCallDepth || StackIsLow(); }
 
  private:
-  static inline constinit thread_local int depth_ = 0;
+  static inline constinit PQFLOW_THREAD_LOCAL int depth_ = 0;
 };
 
 class CodeThunk final : public Thunk {
@@ -192,7 +193,7 @@ class CodeThunk final : public Thunk {
   }
   void DropInputs() override { captures_.clear(); }
 
-  static inline constinit thread_local Nesting nesting_{nullptr, 0};
+  static inline constinit PQFLOW_THREAD_LOCAL Nesting nesting_{nullptr, 0};
 
   const Code& code_;
   const CodeThunk* maker_ = nesting_.running;  // Only compared: it may be gone.

@@ -14,6 +14,7 @@
 #include "eval/garbled_text.h"
 #include "eval/loss.h"
 #include "value/culture.h"
+#include "value/per_thread.h"
 
 namespace pqflow {
 
@@ -132,7 +133,7 @@ class HeldMisreads {
 
  private:
   friend class LossReport;
-  static inline constinit thread_local HeldMisreads* current_ = nullptr;
+  static inline constinit PQFLOW_THREAD_LOCAL HeldMisreads* current_ = nullptr;
 
   HeldMisreads* outer_;
 };

@@ -24,8 +24,11 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_ONLY_SERIALIZE(Outline, name, left_out, cultu
                                                   fast_copy, queries)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_ONLY_SERIALIZE(Problem, message, line, column, length)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_ONLY_SERIALIZE(LibraryName, name, signature, summary)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_ONLY_SERIALIZE(QueryProgress, name, rows, pieces_done, pieces_known)
 }  // namespace pqflow::editor
+
+namespace pqflow {
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_ONLY_SERIALIZE(QueryProgress, name, rows, pieces_done, pieces_known)
+}  // namespace pqflow
 
 namespace pqflow::server {
 namespace {
@@ -194,7 +197,7 @@ class Api {
     options.accepted_in.clear();
     const SurveyRequest request = SurveyRequestOf(json);
     for (const std::string& own : {json.at("draft").at("path").get<std::string>(), options.workspace}) {
-      if (LiesInside(own, request.folder))
+      if (LiesInside({.path = own}, {.path = request.folder}))
         throw UsageError(
             Format("'{}' would lie among the files that are combined. Choose a subfolder, or start pqflow "
                    "serve in another folder.",

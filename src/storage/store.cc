@@ -19,8 +19,8 @@ Ref<const Buffer> Location::ReadAll() const {
   return bytes;
 }
 
-bool Overlap(const Location& first, const Location& second) {
-  if (first.store != second.store) return false;
+bool LiesInside(const Location& inner, const Location& outer) {
+  if (inner.store != outer.store) return false;
   const auto plain = [](const Location& place) {
     std::error_code ignored;
     const bool local = place.store == &LocalStore();
@@ -30,7 +30,11 @@ bool Overlap(const Location& first, const Location& second) {
             "")
         .string();
   };
-  return plain(first).starts_with(plain(second)) || plain(second).starts_with(plain(first));
+  return plain(inner).starts_with(plain(outer));
+}
+
+bool Overlap(const Location& first, const Location& second) {
+  return LiesInside(first, second) || LiesInside(second, first);
 }
 
 Fault FileChanged(std::string_view path) {

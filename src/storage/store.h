@@ -75,7 +75,9 @@ struct Location {
   Ref<const Buffer> ReadAll() const;
 };
 
-// Whether one is the other or lies inside it, however they are spelt.
+// However they are spelt. A place lies inside itself.
+bool LiesInside(const Location& inner, const Location& outer);
+// Whether either lies inside the other.
 bool Overlap(const Location& first, const Location& second);
 
 Fault FileChanged(std::string_view path);

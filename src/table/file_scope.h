@@ -5,6 +5,8 @@
 #include <string>
 #include <utility>
 
+#include "value/per_thread.h"
+
 namespace pqflow {
 
 class FileScope {
@@ -17,7 +19,7 @@ class FileScope {
   static std::string file() { return file_ != nullptr ? *file_ : ""; }
 
  private:
-  static inline constinit thread_local const std::string* file_ = nullptr;
+  static inline constinit PQFLOW_THREAD_LOCAL const std::string* file_ = nullptr;
 
   const std::string* outer_;
 };

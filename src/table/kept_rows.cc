@@ -8,12 +8,13 @@
 #include "table/stages.h"
 #include "table/step_facts.h"
 #include "table/unpinned.h"
+#include "value/per_thread.h"
 
 namespace pqflow {
 namespace {
 
 // This thread reads for a step that is being kept, whose inputs then need not be, unless it scans them again.
-constinit thread_local bool keeping = false;
+constinit PQFLOW_THREAD_LOCAL bool keeping = false;
 
 class KeepingScope {
  public:

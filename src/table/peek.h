@@ -3,6 +3,8 @@
 
 #include <utility>
 
+#include "value/per_thread.h"
+
 namespace pqflow {
 
 class PeekScope {
@@ -14,7 +16,7 @@ class PeekScope {
   static bool active() { return active_; }  // On this thread.
 
  private:
-  static inline constinit thread_local bool active_ = false;
+  static inline constinit PQFLOW_THREAD_LOCAL bool active_ = false;
 
   bool outer_;
 };

@@ -12,22 +12,11 @@
 #include "table/peek.h"
 #include "table/row_index.h"
 #include "table/scan.h"
-#include "table/step_facts.h"
 #include "value/activity.h"
 #include "value/list.h"
 #include "value/look_ahead.h"
 
 namespace pqflow {
-namespace {
-
-// A scan under this hook only shows it the plan's scanner.
-struct Inspection final : ScanHook {
-  PlanRef Redirect(const Plan& /*plan*/) override { return {}; }
-
-  const DescribedScanner* described = nullptr;
-};
-
-}  // namespace
 
 // What repeated scans, and access by row, key or column, reuse. Nothing in it refers back to the plan.
 struct Plan::Cache {
@@ -62,10 +51,6 @@ Pieces Plan::Scan(const ScanRequest& request) const {
   const SiteScope at(site_);
   const Activity* activity = CurrentActivity();
   if (activity != nullptr && activity->scan_hook != nullptr) {
-    if (auto* inspection = dynamic_cast<Inspection*>(activity->scan_hook)) {
-      inspection->described = scanner_.target<DescribedScanner>();
-      return nullptr;
-    }
     if (const PlanRef other = activity->scan_hook->Redirect(*this)) return other->Scan(request);
   }
   const ScanRequest asked{context_.settings.modern ? request.columns : AllColumns(), request.expected_rows};
@@ -153,14 +138,6 @@ Value Plan::Select(const std::vector<std::string>& columns, bool missing_is_null
 }
 
 Value Plan::Append(const Value& other) const { return Combine(context_, {PlanRef(this), AsPlan(other)}); }
-
-const DescribedScanner* DescriptionOf(const Plan& plan) {
-  Inspection inspection;
-  Activity activity{.scan_hook = &inspection};
-  const ActivityScope inspecting(&activity);
-  plan.Scan({});
-  return inspection.described;
-}
 
 PlanRef AsPlan(const Value& table) { return PlanRef(static_cast<const Plan*>(&table.AsTable())); }
 

@@ -66,6 +66,7 @@ class Plan final : public Table {
   Context& context() const { return context_; }
   const std::string& label() const { return label_; }
   const std::vector<PlanRef>& inputs() const { return inputs_; }
+  const Scanner& scanner() const { return scanner_; }
   const Site* site() const { return site_; }  // The step that made it. Its readers run at that site.
 
   ColumnMask AllColumns() const { return ColumnMask(width(), true); }

@@ -7,14 +7,15 @@
 #include <mutex>
 
 #include "value/activity.h"
+#include "value/per_thread.h"
 
 namespace pqflow {
 namespace {
 
 constexpr size_t kMaxPiecesPerRun = 4096;
 
-constinit thread_local bool inside_worker = false;
-constinit thread_local size_t worker_index = 0;
+constinit PQFLOW_THREAD_LOCAL bool inside_worker = false;
+constinit PQFLOW_THREAD_LOCAL size_t worker_index = 0;
 
 Fault Abandoned() { return {Error("pqflow.Cancelled", "An earlier piece failed.")}; }
 

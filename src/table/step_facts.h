@@ -19,13 +19,10 @@ struct DescribedScanner {
   Pieces operator()(const ScanRequest& request) const { return scan(request); }
 };
 
-// Null unless the plan was made with one. It reads nothing.
-const DescribedScanner* DescriptionOf(const Plan& plan);
-
 // Null unless the plan's facts are of that type.
 template <class Facts>
 const Facts* FactsOf(const Plan& plan) {
-  const DescribedScanner* described = DescriptionOf(plan);
+  const auto* described = plan.scanner().target<DescribedScanner>();
   return described == nullptr ? nullptr : std::any_cast<Facts>(&described->facts);
 }
 

@@ -13,6 +13,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "value/per_thread.h"
 #include "value/site.h"
 
 namespace pqflow {
@@ -101,7 +102,7 @@ class ActivityScope {
   double SkipTime();
 
  private:
-  static inline constinit thread_local ActivityScope* current_ = nullptr;
+  static inline constinit PQFLOW_THREAD_LOCAL ActivityScope* current_ = nullptr;
 
   Activity* activity_;
   ActivityScope* outer_;

@@ -14,6 +14,7 @@
 
 #include "value/date_symbols.h"
 #include "value/number_symbols.h"
+#include "value/per_thread.h"
 
 namespace pqflow {
 namespace {
@@ -116,7 +117,7 @@ const Culture* Intern(const std::string& name) {
 
 Outcome<const Culture*> Culture::Find(std::string_view name) {
   // A column's rows nearly always name the same culture.
-  static thread_local const Culture* last = nullptr;
+  static PQFLOW_THREAD_LOCAL const Culture* last = nullptr;
   if (last != nullptr && last->name() == name) return last;
   const std::optional<std::string> canonical = CanonicalName(name);
   const Culture* culture = canonical ? Intern(*canonical) : nullptr;

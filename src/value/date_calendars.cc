@@ -7,6 +7,8 @@
 #include <memory>
 #include <string>
 
+#include "value/per_thread.h"
+
 namespace pqflow {
 namespace {
 
@@ -26,7 +28,8 @@ struct CloseCalendar {
 };
 
 UCalendar* ThreadCalendar(CalendarSystem system) {
-  static thread_local std::array<std::unique_ptr<UCalendar, CloseCalendar>, kCalendars.size()> calendars;
+  static PQFLOW_THREAD_LOCAL std::array<std::unique_ptr<UCalendar, CloseCalendar>, kCalendars.size()>
+      calendars;
   auto& calendar = calendars[static_cast<size_t>(system)];
   if (!calendar) {
     UErrorCode status = U_ZERO_ERROR;

@@ -5,6 +5,8 @@
 #include <mutex>
 #include <optional>
 
+#include "value/per_thread.h"
+
 namespace pqflow {
 namespace {
 
@@ -82,7 +84,7 @@ struct Running {
   Running(const Running&) = delete;
   ~Running() { innermost = outer; }
 
-  static inline constinit thread_local const Running* innermost = nullptr;
+  static inline constinit PQFLOW_THREAD_LOCAL const Running* innermost = nullptr;
 
   Siblings& siblings;
   size_t index;

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "value/lazy.h"
+#include "value/per_thread.h"
 
 namespace pqflow {
 
@@ -30,7 +31,7 @@ struct Rehearsal {
   const Gate* thunk_gate = nullptr;  // The one gate that it may enter next.
   std::function<bool()> can_go_on;
 
-  static inline constinit thread_local Rehearsal* current = nullptr;
+  static inline constinit PQFLOW_THREAD_LOCAL Rehearsal* current = nullptr;
 };
 
 // Call it before waiting, and before any effect that needs a real demand. It does nothing outside a

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "value/error.h"
+#include "value/per_thread.h"
 #include "value/thread.h"
 
 namespace pqflow {
@@ -21,7 +22,7 @@ class Nesting {
   ~Nesting() { --depth_; }
 
  private:
-  static inline constinit thread_local int depth_ = 0;
+  static inline constinit PQFLOW_THREAD_LOCAL int depth_ = 0;
 };
 
 }  // namespace pqflow

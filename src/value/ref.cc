@@ -2,13 +2,15 @@
 
 #include <vector>
 
+#include "value/per_thread.h"
+
 namespace pqflow {
 namespace {
 
 constexpr int kMaxDestructorDepth = 200;
 
-constinit thread_local int destructor_depth = 0;
-constinit thread_local std::vector<const Object*>* postponed = nullptr;
+constinit PQFLOW_THREAD_LOCAL int destructor_depth = 0;
+constinit PQFLOW_THREAD_LOCAL std::vector<const Object*>* postponed = nullptr;
 
 }  // namespace
 

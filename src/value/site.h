@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "syntax/source.h"
+#include "value/per_thread.h"
 
 namespace pqflow {
 
@@ -25,7 +26,7 @@ class SiteScope {
 
  private:
   friend const Site* CurrentSite();
-  static inline constinit thread_local const Site* current_ = nullptr;
+  static inline constinit PQFLOW_THREAD_LOCAL const Site* current_ = nullptr;
 
   const Site* outer_;
 };

@@ -14,6 +14,7 @@
 #include "value/activity.h"
 #include "value/error.h"
 #include "value/look_ahead.h"
+#include "value/per_thread.h"
 
 namespace pqflow {
 namespace {
@@ -32,7 +33,7 @@ struct Task {
   uintptr_t stack_limit = 0;
 };
 
-constinit thread_local Task this_task;
+constinit PQFLOW_THREAD_LOCAL Task this_task;
 
 struct Launch {
   const std::function<void(size_t)>* work = nullptr;

@@ -3,6 +3,8 @@
 
 #include <utility>
 
+#include "value/per_thread.h"
+
 namespace pqflow {
 
 // A thunk runs as it stood where it was made, whoever forces it.
@@ -15,7 +17,7 @@ class TryScope {
   static bool inside() { return inside_; }
 
  private:
-  static inline constinit thread_local bool inside_ = false;
+  static inline constinit PQFLOW_THREAD_LOCAL bool inside_ = false;
 
   bool outer_;
 };

@@ -264,3 +264,9 @@ def test_a_later_odd_file_stops_the_run(folder, put, pqflow, content):
     pqflow("combine", "in")
     put("later.csv", content)
     assert "later.csv" in pqflow("run", "in.Dataflow", status=1).stderr
+
+
+def test_a_later_csv_with_a_new_column_is_said_to_have_too_many(folder, put, pqflow):
+    pqflow("combine", "in")
+    put("later.csv", CLEAN.replace("\n", ",x\n"))
+    assert "later.csv: There were more columns" in pqflow("run", "in.Dataflow", status=1).stderr

@@ -319,3 +319,8 @@ def test_a_next_link_may_be_a_query_alone(ask):
         return Reply({"@odata.context": "$metadata#Orders", "value": [{"Id": len(request.query)}], **more})
 
     assert ask(feed, 'OData.Feed(Url & "/shop/Orders")[Id]') == [0, 1]
+
+
+def test_a_feed_keeps_to_the_request_timeout(ask):
+    message = ask(delayed(shop, 3), ORDERS, status=1, toml="request-timeout = 1", retries=0)
+    assert "nothing came for 1 seconds" in message

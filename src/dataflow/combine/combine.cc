@@ -3,21 +3,19 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_join.h>
 
-#include <filesystem>
 #include <nlohmann/json.hpp>
 
 #include "dataflow/combine/mashup.h"
 #include "dataflow/containers/containers.h"
 #include "dataflow/display.h"
 #include "dataflow/failure.h"
+#include "dataflow/indented_json.h"
 #include "storage/uuid.h"
 
 namespace pqflow {
 namespace {
 
 using Json = nlohmann::ordered_json;
-
-std::string Dump(const Json& json) { return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n"; }
 
 // Fit for a table, and without the space or dot that every other name in the M has.
 std::string QueryName(const std::string& path) {
@@ -36,13 +34,6 @@ void Replace(const std::string& path, std::string_view text) {
 
 }  // namespace
 
-bool LiesInside(const std::string& path, const std::string& folder) {
-  const auto full = [](const std::string& name) {
-    return std::filesystem::weakly_canonical(std::filesystem::absolute(name)) / "";
-  };
-  return full(path).string().starts_with(full(folder).string());
-}
-
 std::string CombinedDataflowPath(const CombineRequest& request) {
   const std::string& folder = request.survey.folder;
   std::string path = request.to;
@@ -50,7 +41,7 @@ std::string CombinedDataflowPath(const CombineRequest& request) {
     const std::string last = FileName(folder);
     path = last.substr(last.find_last_of('\\') + 1) + ".Dataflow";
   }
-  if (LiesInside(path, folder))
+  if (LiesInside({.path = path}, {.path = folder}))
     throw UsageError(
         Format("'{}' would lie among the files that it combines. Choose another place with --to.", path));
   if (!request.replace && Exists(Join(path, "mashup.pq")))
@@ -133,7 +124,7 @@ std::string SurveyAsJson(const FolderSurvey& survey, const std::string& dataflow
                                 {"cause", problem.cause},
                                 {"remedy", problem.remedy}});
   }
-  return Dump(json);
+  return IndentedJson(json);
 }
 
 }  // namespace pqflow

@@ -13,7 +13,6 @@ struct CombineRequest {
   bool replace = false;
 };
 
-bool LiesInside(const std::string& path, const std::string& folder);
 // Where the dataflow goes. Throws a UsageError if that is taken, or among the files to combine.
 std::string CombinedDataflowPath(const CombineRequest& request);
 // For a survey without problems. Throws a Failure.

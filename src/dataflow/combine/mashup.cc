@@ -187,7 +187,11 @@ class MashupWriter {
   std::string TransformFile() const {
     std::string body;
     Steps steps = ReadingSteps(body);
-    // In CSV a new column is a field too many.
+    // In CSV a new column is a field too many, so the header holds errors and seems to lack every name.
+    if (formats_.contains(FileFormat::kCsv) && Needs("Header", "false")) {
+      steps.Define("Checked header", Format("try {} catch (e) => error (try {}{{0}}?[Column1]?)[Error]? ?? e",
+                                            steps.last(), body));
+    }
     if (formats_ != std::set{FileFormat::kCsv}) {
       const std::string typed = steps.last();
       steps.Define("New columns",

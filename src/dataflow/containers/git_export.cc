@@ -3,15 +3,12 @@
 
 #include "dataflow/containers/containers.h"
 #include "dataflow/failure.h"
+#include "dataflow/indented_json.h"
 #include "dataflow/saved_text.h"
 #include "storage/uuid.h"
 
 namespace pqflow {
 namespace {
-
-std::string Dump(const nlohmann::ordered_json& json) {
-  return json.dump(2, ' ', false, nlohmann::ordered_json::error_handler_t::replace) + "\n";
-}
 
 // Format 202409 nests what 202502 has at the top.
 SavedJson EditingSession(const SavedJson& root) {
@@ -59,7 +56,7 @@ std::string NewPlatformFile(const std::string& name) {
                                          "platformProperties/2.0.0/schema.json"},
                                         {"metadata", {{"type", "Dataflow"}, {"displayName", name}}},
                                         {"config", {{"version", "2.0"}, {"logicalId", RandomUuid()}}}};
-  return Dump(platform);
+  return IndentedJson(platform);
 }
 
 std::string NewMetadataFile(const Definition& definition, const std::vector<std::string>& queries) {
@@ -77,7 +74,7 @@ std::string NewMetadataFile(const Definition& definition, const std::vector<std:
                       {"loadEnabled", !definition.unstaged_queries.contains(query)}};
   }
   metadata["connections"] = nlohmann::ordered_json::array();
-  return Dump(metadata);
+  return IndentedJson(metadata);
 }
 
 std::string LogicalId(const std::string& folder) {

@@ -9,11 +9,7 @@ void LiveRun::Start(const std::string& path, Options options, RunRequest request
   start_ = SteadySeconds();
   cancelled_ = false;
   options.cancelled = &cancelled_;
-  request.on_query = [this](const std::string& query, const Progress* progress) {
-    const std::lock_guard following(mutex_);
-    under_way_.erase(query);
-    if (progress != nullptr) under_way_.emplace(query, progress);
-  };
+  request.on_query = std::ref(under_way_);
   thread_ = std::jthread([this, path, options, request] { Work(path, options, request); });
 }
 
@@ -33,7 +29,6 @@ void LiveRun::Work(const std::string& path, const Options& options, const RunReq
     ended.error = problem.what();
   }
   const std::lock_guard lock(mutex_);
-  under_way_.clear();
   state_ = std::move(ended);
 }
 
@@ -41,8 +36,7 @@ RunState LiveRun::State() const {
   const std::lock_guard lock(mutex_);
   RunState state = state_;
   if (state.running) state.seconds = SteadySeconds() - start_;
-  for (const auto& [name, progress] : under_way_)
-    state.queries.push_back({name, progress->rows, progress->pieces_done, progress->pieces_known});
+  state.queries = under_way_.Now();
   return state;
 }
 

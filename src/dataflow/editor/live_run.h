@@ -3,20 +3,15 @@
 
 #include <atomic>
 #include <functional>
-#include <map>
 #include <mutex>
 #include <string>
 #include <thread>
 #include <vector>
 
 #include "dataflow/run.h"
+#include "dataflow/running_queries.h"
 
 namespace pqflow::editor {
-
-struct QueryProgress {
-  std::string name;
-  int64_t rows = 0, pieces_done = 0, pieces_known = 0;
-};
 
 struct RunState {
   bool running = false;
@@ -45,7 +40,7 @@ class LiveRun {
   mutable std::mutex mutex_;
   RunState state_;
   double start_ = 0;
-  std::map<std::string, const Progress*> under_way_;
+  RunningQueries under_way_;
   std::jthread thread_;
 };
 

@@ -6,6 +6,7 @@
 #include "table/scan.h"
 #include "table/stages.h"
 #include "value/list.h"
+#include "value/per_thread.h"
 
 namespace pqflow {
 namespace {
@@ -47,7 +48,7 @@ struct Rerouting::Route {
   }
 };
 
-constinit thread_local Rerouting::Route* Rerouting::route_ = nullptr;
+constinit PQFLOW_THREAD_LOCAL Rerouting::Route* Rerouting::route_ = nullptr;
 
 Rerouting::Rerouting(Context& context, const std::string& output) : activity_{.scan_hook = this} {
   scope_.emplace(&activity_);

@@ -9,6 +9,7 @@
 #include "dataflow/spread/steps.h"
 #include "table/stored_rows.h"
 #include "value/activity.h"
+#include "value/per_thread.h"
 
 namespace pqflow {
 
@@ -52,7 +53,7 @@ class Rerouting final : ScanHook {
   PlanRef Redirect(const Plan& plan) override;
   PlanRef Combined(const Step& step, Supply& supply, size_t first_source);
 
-  static constinit thread_local Route* route_;  // That of the scan which this thread is starting.
+  static constinit PQFLOW_THREAD_LOCAL Route* route_;  // That of the scan which this thread is starting.
 
   std::vector<PlanRef> made_;
   std::vector<PlanRef> partly_read_;

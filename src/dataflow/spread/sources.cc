@@ -13,7 +13,7 @@ SourceParts PartsOf(const Step& source) {
   if (const auto* parts = FactsOf<SourceParts>(*source.plan)) return *parts;
   const Location place = LocationOfFile(FactsOf<FilePieces>(*source.plan)->binary.AsBinary()).value();
   const FileInfo file = place.store->Stat(place.path).value_or(FileInfo());
-  const Scanner& whole = DescriptionOf(*source.plan)->scan;
+  const Scanner& whole = source.plan->scanner();
   const auto sizes = [whole, bytes = file.size, none = source.plan->NoColumns()](const BoundsTest& /*test*/) {
     int64_t count = 0;
     for (const Pieces pieces = whole({none}); pieces();) ++count;

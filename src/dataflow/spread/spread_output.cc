@@ -9,6 +9,7 @@
 #include "dataflow/spread/rerouting.h"
 #include "dataflow/spread/stages.h"
 #include "table/stages.h"
+#include "value/per_thread.h"
 
 namespace pqflow {
 namespace {
@@ -16,7 +17,7 @@ namespace {
 // A step may start over, or an output's types widen. More scans than this come from a loop.
 constexpr size_t kMostScans = 4;
 
-constinit thread_local const Plan* scanned_as_it_is = nullptr;
+constinit PQFLOW_THREAD_LOCAL const Plan* scanned_as_it_is = nullptr;
 
 int64_t BytesReadSoFar() {
   Activity& activity = *CurrentActivity();

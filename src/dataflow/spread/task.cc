@@ -22,11 +22,9 @@ std::unique_ptr<Session> OpenSession(Job& job, Access& access) {
   alone.folders.clear();
   Options options = access.options;
   options.value_set.reset();
+  options.now_utc_ticks = job.now_utc_ticks;
   auto session = std::make_unique<Session>(alone, std::move(options));
   Context& context = session->context();
-  const Locale locale = context.locale;
-  std::construct_at(const_cast<Locale*>(&context.locale),
-                    Locale{locale.culture, job.now_utc_ticks, locale.misreads});
   context.host->pins = std::make_shared<Pins>(std::move(job.pins));
   context.losses->guards_numbers = true;
   context.losses->garbled.Merge(job.garbled);

@@ -6,6 +6,8 @@
 #include <arrow/util/float16.h>
 #include <simdutf.h>
 
+#include <cmath>
+
 #include "column/builder.h"
 #include "column/chunks.h"
 #include "format/parquet/stored_values.h"
@@ -158,7 +160,7 @@ Column Decimals(const arrow::FixedSizeBinaryArray& array) {
     digits.Normalize();
     if (const std::optional<Decimal> decimal = digits.ToDecimal()) return *decimal;
     const double nearest = digits.ToDouble();
-    if (Digits::Shortest(nearest).figures == digits.figures) return nearest;
+    if (std::isfinite(nearest) && Digits::Shortest(nearest).figures == digits.figures) return nearest;
     return DataFormatError("The source holds a decimal with more whole digits than M keeps.",
                            number.ToString(scale))
         .WithHint("Cast the column to text or to a double at its source.");

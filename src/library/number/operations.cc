@@ -7,6 +7,7 @@
 #include "library/number/number_functions.h"
 #include "value/decimal.h"
 #include "value/number_digits.h"
+#include "value/per_thread.h"
 
 namespace pqflow {
 namespace {
@@ -45,7 +46,7 @@ int64_t ShiftRight(int64_t bits, int64_t count) { return bits >> (count & 63); }
 Value BitwiseNot(const Value& bits) { return bits.IsNull() ? bits : Value::Integer(~bits.AsInt64()); }
 
 double RandomFraction() {
-  thread_local const auto generator =
+  PQFLOW_THREAD_LOCAL const auto generator =
       std::make_unique<std::mt19937_64>(uint64_t{std::random_device()()} << 32 | std::random_device()());
   return std::uniform_real_distribution<double>()(*generator);
 }

@@ -19,7 +19,7 @@
 namespace pqflow {
 namespace {
 
-constexpr double kTimeoutSeconds = 600;
+constexpr int kTimeoutSeconds = 600;
 constexpr std::string_view kMoreColumns = "More Columns";
 
 Value Feed(const ODataService& service, const Url& url);
@@ -280,7 +280,7 @@ Value FeedFunction(Context& context, Arguments arguments) {
   WebRequest request = RequestFrom("OData.Feed", AddressFrom(arguments[0], {}), options);
   if (request.content) throw ExpressionError("OData.Feed does not take the Content option.");
   SetHeaders(request.http, arguments[1]);
-  if (!request.http.timeout_seconds) request.http.timeout_seconds = kTimeoutSeconds;
+  request.http.default_timeout_seconds = kTimeoutSeconds;
   const Value version = Option(options, "ODataVersion");
   if (version.IsNull() || version.AsInt32() != 3)
     request.http.headers.emplace_back("OData-MaxVersion", "4.0");

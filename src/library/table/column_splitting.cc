@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "column/batch_function.h"
+#include "column/builder.h"
 #include "column/list_cells.h"
 #include "column/storage.h"
 #include "eval/loss_report.h"
@@ -17,28 +18,36 @@ namespace {
 
 constexpr int kExtraValuesIgnore = 2;
 
-// Counts the rows whose lists go on beyond `width` parts, unless they are still to be computed.
+// The item at `index` of each list, if that needs no computing.
+Column KnownItems(const Column& lists, size_t index) {
+  if (Column items = ItemOfEach(lists, index, /*missing_is_null=*/true); !items.absent()) return items;
+  ColumnBuilder items(lists.size());
+  for (size_t row = 0; row < lists.size(); ++row) {
+    const Lazy cell = lists.At(row);
+    const Value list = cell.IsPending() ? Value() : cell.Settle().value();
+    items.Append(list.Is(Kind::kList) && list.AsList().KnownCount() > index ? *list.AsList().At(index)
+                                                                            : Lazy());
+  }
+  return items.Finish();
+}
+
+// Counts the rows whose lists go on beyond `width` parts.
 void CountLongLists(const Context& context, const Batch& batch, int source, size_t width) {
-  const Column& lists = batch.columns[source];
-  const Column beyond = ItemOfEach(lists, width, true);
-  std::vector<Loss> found;
+  const Column beyond = KnownItems(batch.columns[source], width);
+  std::optional<Loss> loss;
   for (size_t row = 0; row < batch.rows; ++row) {
-    if (!beyond.absent() && StateAt(beyond, row) == CellState::kNull) continue;
-    Lazy part = beyond.absent() ? lists.At(row) : beyond.At(row);
-    if (beyond.absent()) {
-      const Value list = part.IsPending() ? Value() : part.Settle().value();
-      part = list.Is(Kind::kList) && list.AsList().KnownCount() > width ? *list.AsList().At(width) : Lazy();
-    }
+    if (StateAt(beyond, row) == CellState::kNull) continue;
+    const Lazy part = beyond.At(row);
     if (!part.is_value() || !part.value().Is(Kind::kText) || part.value().AsText().empty()) continue;
-    if (!found.empty()) {
-      ++found[0].count;
+    if (loss) {
+      ++loss->count;
       continue;
     }
     const Error error = DataFormatError(
         "A text has more parts than there are columns, and the rest are left out.", part.value());
-    found.push_back({LossRule::kLongRows, batch.Locate(error, row, {})});
+    loss = {LossRule::kLongRows, batch.Locate(error, row, {})};
   }
-  if (!found.empty()) context.losses->Record(found[0]);
+  if (loss) context.losses->Record(*loss);
 }
 
 Value SplitColumn(Context& context, Arguments arguments) {

@@ -7,6 +7,7 @@
 #include "library/text/units.h"
 #include "library/text/whole_splitter.h"
 #include "value/list.h"
+#include "value/per_thread.h"
 #include "value/type.h"
 
 namespace pqflow {
@@ -34,7 +35,7 @@ class DelimitedSplitter : public Splitter {
 
  private:
   void Split(TextView original, Pieces& pieces) const override {
-    thread_local std::string mirror;
+    PQFLOW_THREAD_LOCAL std::string mirror;
     std::string_view text = original;
     if (from_end_) {
       mirror = text;

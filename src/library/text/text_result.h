@@ -4,12 +4,13 @@
 #include <string>
 
 #include "column/builder.h"
+#include "value/per_thread.h"
 
 namespace pqflow {
 
 // This thread's buffer, emptied. Evaluate nothing while it is in use.
 inline std::string& Scratch() {
-  thread_local std::string scratch;
+  PQFLOW_THREAD_LOCAL std::string scratch;
   scratch.clear();
   return scratch;
 }

@@ -30,10 +30,11 @@ struct HttpRequest {
   std::vector<int> final_statuses;    // Returned at once, though they would usually be retried.
   std::vector<int> retried_statuses;  // Besides 408, 429, 500, 502, 503 and 504.
   std::optional<double> timeout_seconds;
-  bool decompress = false;   // Ask for gzip, and decode it.
-  bool direct = false;       // Use no proxy, whatever the environment says.
-  bool anonymous = false;    // Add no credential, as for an address that carries its own.
-  std::string api_key_name;  // The parameter for an API key whose connection names no place for it.
+  int default_timeout_seconds = 100;  // If the settings give none either.
+  bool decompress = false;            // Ask for gzip, and decode it.
+  bool direct = false;                // Use no proxy, whatever the environment says.
+  bool anonymous = false;             // Add no credential, as for an address that carries its own.
+  std::string api_key_name;           // The parameter for an API key whose connection names no place for it.
   size_t max_bytes = size_t{2} << 30;
 };
 

@@ -13,7 +13,6 @@
 namespace pqflow {
 namespace {
 
-constexpr int kDefaultTimeoutSeconds = 100;
 constexpr int kDefaultRetries = 9;
 // A wrong address is likelier than an outage, and its user is waiting.
 constexpr int kRetriesIfUnreachable = 3;
@@ -76,7 +75,7 @@ void Pause(double seconds, const std::function<bool()>& stopping) {
 
 HttpClient::HttpClient(const NetworkSettings& settings, const Secrets& secrets,
                        const std::atomic<bool>* cancelled)
-    : timeout_seconds_(settings.timeout_seconds.value_or(kDefaultTimeoutSeconds)),
+    : timeout_seconds_(settings.timeout_seconds),
       retries_(settings.retries.value_or(kDefaultRetries)),
       offline_(settings.offline),
       secrets_(secrets),
@@ -95,7 +94,8 @@ HttpResponse HttpClient::Exchange(const HttpRequest& request, Signer* signer) {
     Pause(0, stopping);
     HttpRequest sent = request;
     sent.repeatable = repeatable;
-    sent.timeout_seconds = request.timeout_seconds.value_or(timeout_seconds_);
+    sent.timeout_seconds =
+        request.timeout_seconds.value_or(timeout_seconds_.value_or(request.default_timeout_seconds));
     if (signer != nullptr) signer->Sign(sent);
     if (offline_) throw Fault{Error(kOfflineReason, "No request is sent during a check.")};
     HttpAttempt attempt = transport_.Try(sent, stopping);

@@ -37,7 +37,8 @@ class HttpClient {
  private:
   std::string Redact(std::string text, const Url& url) const;
 
-  const int timeout_seconds_, retries_;
+  const std::optional<int> timeout_seconds_;
+  const int retries_;
   const bool offline_;
   const Secrets& secrets_;
   const std::atomic<bool>* const cancelled_;

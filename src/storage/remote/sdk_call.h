@@ -9,6 +9,7 @@
 
 #include "storage/network/network.h"
 #include "storage/remote/object_service.h"
+#include "value/per_thread.h"
 
 namespace pqflow {
 
@@ -42,7 +43,7 @@ class SdkCall {
   std::vector<int> retried_statuses;
 
  private:
-  static inline constinit thread_local SdkCall* current_ = nullptr;
+  static inline constinit PQFLOW_THREAD_LOCAL SdkCall* current_ = nullptr;
 
   const SdkRoute& route_;
   std::optional<HttpResponse> response_;
