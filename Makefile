@@ -24,7 +24,7 @@ export CCACHE_BASEDIR := $(CURDIR)
 export CCACHE_NOHASHDIR := true
 export CCACHE_COMPILERCHECK := %compiler% --version
 export CCACHE_DEPEND := true
-export CCACHE_SLOPPINESS := pch_defines,time_macros
+export CCACHE_SLOPPINESS := locale,pch_defines,time_macros
 
 CXX_FILES = $(shell find src tests -name '*.cc' -o -name '*.h')
 PYTHON_FOLDERS = $(sort $(dir $(wildcard bench/*.py examples/*.py examples/*/*.py scripts/*.py)))

@@ -97,6 +97,7 @@ const shortcuts = [
   ["Alt+Up, Alt+Down", "Move a step"],
   ["Space", "Select a column; with Shift, a range"],
   ["Alt+Down", "Filter by a column"],
+  ["+, -", "Widen or narrow a column"],
   ["Ctrl+Space", "Complete a name in M"],
   ["Shift+Enter", "Start a line in the formula bar"],
 ];
