@@ -149,8 +149,12 @@ void Fill(T& item, const Value& value) {
 std::string ReportAsJson(const RunReport& report) {
   std::string json;
   RunGuarded([&] {
+    // From the duration as it is stored, so that a report that is read back gives the same figure.
+    RunReport stored;
+    stored.threads = report.threads;
+    stored.duration_seconds = ToValue(report.duration_seconds).AsNumber();
     const Value derived = MakeRecord(
-        {{"format_version", kFormatVersion}, {"estimated_cu_seconds", ToValue(report.EstimatedCuSeconds())}});
+        {{"format_version", kFormatVersion}, {"estimated_cu_seconds", ToValue(stored.EstimatedCuSeconds())}});
     AppendJson(json, MergeRecords(derived.AsRecord(), ToValue(report).AsRecord()), [](const Error&) {});
   });
   return json + '\n';
