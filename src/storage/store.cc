@@ -22,13 +22,14 @@ Ref<const Buffer> Location::ReadAll() const {
 bool LiesInside(const Location& inner, const Location& outer) {
   if (inner.store != outer.store) return false;
   const auto plain = [](const Location& place) {
-    std::error_code ignored;
-    const bool local = place.store == &LocalStore();
-    const std::filesystem::path path(place.path);
-    return ((local ? std::filesystem::weakly_canonical(std::filesystem::absolute(path), ignored)
-                   : path.lexically_normal()) /
-            "")
-        .string();
+    std::filesystem::path path(place.path);
+    if (place.store == &LocalStore()) {
+      std::error_code unresolved;
+      path = std::filesystem::absolute(path);
+      if (auto real = std::filesystem::weakly_canonical(path, unresolved); !unresolved)
+        path = std::move(real);
+    }
+    return (path.lexically_normal() / "").string();
   };
   return plain(inner).starts_with(plain(outer));
 }

@@ -266,7 +266,16 @@ def test_a_later_odd_file_stops_the_run(folder, put, pqflow, content):
     assert "later.csv" in pqflow("run", "in.Dataflow", status=1).stderr
 
 
-def test_a_later_csv_with_a_new_column_is_said_to_have_too_many(folder, put, pqflow):
+@pytest.mark.parametrize("other", ["parquet", "json", None])
+def test_a_later_csv_with_a_new_column_is_said_to_have_too_many(folder, put, pqflow, other):
+    put("c.csv", CLEAN)
+    if other:
+        save_as(put, other, NAMES, CLEAN_ROWS)
     pqflow("combine", "in")
     put("later.csv", CLEAN.replace("\n", ",x\n"))
     assert "later.csv: There were more columns" in pqflow("run", "in.Dataflow", status=1).stderr
+
+
+def test_a_link_to_itself_is_not_said_to_hold_the_dataflow(pqflow, tmp_path):
+    (tmp_path / "loop").symlink_to("loop")
+    assert "loop" in pqflow("combine", "loop", "--to", "out", status=1).stderr

@@ -188,9 +188,10 @@ class MashupWriter {
     std::string body;
     Steps steps = ReadingSteps(body);
     // In CSV a new column is a field too many, so the header holds errors and seems to lack every name.
+    std::string header_error_or;
     if (formats_.contains(FileFormat::kCsv) && Needs("Header", "false")) {
-      steps.Define("Checked header", Format("try {} catch (e) => error (try {}{{0}}?[Column1]?)[Error]? ?? e",
-                                            steps.last(), body));
+      header_error_or = Format("(try {}{{0}}?[Column1]?)[Error]? ?? ", body);
+      steps.Define("Checked header", Format("try {} catch (e) => error {}e", steps.last(), header_error_or));
     }
     if (formats_ != std::set{FileFormat::kCsv}) {
       const std::string typed = steps.last();
@@ -199,8 +200,8 @@ class MashupWriter {
       steps.Define(
           "Checked",
           Format(
-              R"(if List.IsEmpty(#"New columns") then {} else error "New columns: " & Text.Combine(#"New columns", ", "))",
-              typed));
+              R"(if List.IsEmpty(#"New columns") then {} else error {}"New columns: " & Text.Combine(#"New columns", ", "))",
+              typed, header_error_or));
     }
     const bool empty_files =
         std::ranges::any_of(survey_.files, [](const SurveyedFile& file) { return file.rows == 0; });
