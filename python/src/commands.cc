@@ -53,15 +53,6 @@ nb::list ToStrs(const std::vector<std::string>& texts) {
   return list;
 }
 
-nb::tuple Refresh(const Words& words, nb::handle onelake, nb::handle on_progress) {
-  Call call(words, onelake, on_progress);
-  const Command& command = call.command;
-  RunReport report;
-  std::vector<std::string> warnings;
-  call.Run([&] { report = RunPath(command.path, command.options, command.run, warnings); });
-  return nb::make_tuple(ToStr(ReportAsJson(report)), ToStr(ReportAsText(report)), ToStrs(warnings));
-}
-
 nb::tuple Evaluate(const Words& words, const std::optional<std::string>& text, const nb::dict& inputs,
                    nb::handle onelake, nb::handle on_progress) {
   Call call(words, onelake, on_progress);
@@ -123,9 +114,24 @@ nb::tuple Runs(const Words& words) {
 
 }  // namespace
 
+nb::tuple Refresh(const Words& words, nb::handle onelake, nb::handle on_progress, Cluster* cluster) {
+  Call call(words, onelake, on_progress);
+  Command& command = call.command;
+  command.run.cluster = cluster;
+  RunReport report;
+  std::vector<std::string> warnings;
+  call.Run([&] { report = RunPath(command.path, command.options, command.run, warnings); });
+  return nb::make_tuple(ToStr(ReportAsJson(report)), ToStr(ReportAsText(report)), ToStrs(warnings));
+}
+
 void BindCommands(nb::module_& module) {
   const auto or_none = nb::arg().none();
-  module.def("run", Refresh, nb::arg(), or_none, or_none);
+  module.def(
+      "run",
+      [](const Words& words, nb::handle onelake, nb::handle on_progress) {
+        return Refresh(words, onelake, on_progress, /*cluster=*/nullptr);
+      },
+      nb::arg(), or_none, or_none);
   module.def("evaluate", Evaluate, nb::arg(), or_none, nb::arg(), or_none, or_none);
   module.def("check", Check, nb::arg(), or_none);
   module.def("explain", ExplainPlan, nb::arg(), or_none);

@@ -5,6 +5,10 @@
 
 namespace pqflow::python {
 
+// The report as JSON and as text, and the warnings. `on_progress` may be None.
+nb::tuple Refresh(const std::vector<std::string>& words, nb::handle onelake, nb::handle on_progress,
+                  Cluster* cluster);
+
 void BindCommands(nb::module_& module);
 
 }  // namespace pqflow::python

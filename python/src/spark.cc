@@ -4,7 +4,7 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
-#include "bridge.h"
+#include "commands.h"
 #include "dataflow/spread/cluster.h"
 #include "dataflow/spread/task.h"
 
@@ -66,20 +66,9 @@ class PythonCluster final : public Cluster {
   nb::handle cluster_;
 };
 
-nb::tuple Refresh(const std::vector<std::string>& words, nb::handle onelake, nb::handle spark) {
-  std::atomic<bool> cancelled = false;
+nb::tuple RefreshOnSpark(const std::vector<std::string>& words, nb::handle onelake, nb::handle spark) {
   PythonCluster cluster(spark);
-  Command command = ParseWords(words);
-  command.options.cancelled = &cancelled;
-  command.run.cluster = &cluster;
-  UseOneLake(onelake, command.options);
-  RunReport report;
-  std::vector<std::string> warnings;
-  RunInterruptibly(cancelled,
-                   [&] { report = RunPath(command.path, command.options, command.run, warnings); });
-  nb::list notes;
-  for (const std::string& warning : warnings) notes.append(ToStr(warning));
-  return nb::make_tuple(ToStr(ReportAsJson(report)), ToStr(ReportAsText(report)), notes);
+  return Refresh(words, onelake, nb::none(), &cluster);
 }
 
 nb::bytes RunTask(Task& task) {
@@ -101,7 +90,7 @@ nb::object NextBlock(Task& task) {
 
 void BindSpark(nb::module_& module) {
   nb::module_ spark = module.def_submodule("spark");
-  spark.def("run", Refresh, nb::arg(), nb::arg().none(), nb::arg());
+  spark.def("run", RefreshOnSpark, nb::arg(), nb::arg().none(), nb::arg());
   nb::class_<Task>(spark, "Task")
       .def("__init__", [](Task* task, const nb::bytes& job, const nb::bytes& secrets,
                           size_t number) { new (task) Task(ViewOf(job), ViewOf(secrets), number); })

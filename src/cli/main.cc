@@ -62,12 +62,7 @@ ExitStatus Refresh(Session& session, const Command& command) {
   for (const std::string& note : session.definition().left_out) Complain("note: " + note);
   RunRequest request = command.run;
   std::optional<ProgressBar> bar;
-  if (isatty(STDERR_FILENO) != 0) {
-    bar.emplace();
-    request.on_query = [&](const std::string& query, const Progress* progress) {
-      bar->Follow(query, progress);
-    };
-  }
+  if (isatty(STDERR_FILENO) != 0) request.on_query = std::ref(bar.emplace().queries);
   const RunReport report = RunDataflow(session, request);
   bar.reset();
 

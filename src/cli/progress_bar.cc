@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <chrono>
 #include <cmath>
 #include <cstdio>
 
@@ -46,12 +47,6 @@ ProgressBar::~ProgressBar() {
   thread_.join();
 }
 
-void ProgressBar::Follow(const std::string& name, const Progress* progress) {
-  const std::scoped_lock lock(mutex_);
-  std::erase_if(queries_, [&](const Running& query) { return query.name == name; });
-  if (progress != nullptr) queries_.push_back({name, progress, std::chrono::steady_clock::now()});
-}
-
 void ProgressBar::Animate() {
   std::unique_lock lock(mutex_);
   bool drawn = false;
@@ -63,14 +58,15 @@ void ProgressBar::Animate() {
 }
 
 std::string ProgressBar::Line() const {
-  if (queries_.empty()) return {};
-  const auto& [name, progress, start] = queries_.front();
-  std::string line = Shorten(Printable(name), kNameCells);
-  if (queries_.size() > 1) line += Format(" +{}", queries_.size() - 1);
-  const double seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-  const int64_t done = progress->pieces_done;
-  const int64_t known = std::max<int64_t>(progress->pieces_known, done);
-  const auto rows = static_cast<double>(progress->rows);
+  const std::vector<QueryProgress> running = queries.Now();
+  if (running.empty()) return {};
+  const QueryProgress first = std::ranges::max(running, {}, &QueryProgress::seconds);
+  std::string line = Shorten(Printable(first.name), kNameCells);
+  if (running.size() > 1) line += Format(" +{}", running.size() - 1);
+  const double seconds = first.seconds;
+  const int64_t done = first.pieces_done;
+  const int64_t known = std::max(first.pieces_known, done);
+  const auto rows = static_cast<double>(first.rows);
 
   if (done == 0 && rows == 0) return Format("{}  working, {} so far", line, Clock(seconds));
 

@@ -13,6 +13,7 @@ namespace pqflow {
 struct QueryProgress {
   std::string name;
   int64_t rows = 0, pieces_done = 0, pieces_known = 0;
+  double seconds = 0;  // Since it started.
 };
 
 class RunningQueries {
@@ -21,21 +22,24 @@ class RunningQueries {
   void operator()(const std::string& query, const Progress* progress) {
     const std::lock_guard lock(mutex_);
     running_.erase(query);
-    if (progress != nullptr) running_.emplace(query, progress);
+    if (progress != nullptr) running_.try_emplace(query, progress, SteadySeconds());
   }
 
   std::vector<QueryProgress> Now() const {
     const std::lock_guard lock(mutex_);
     std::vector<QueryProgress> queries;
     queries.reserve(running_.size());
-    for (const auto& [name, progress] : running_)
-      queries.push_back({name, progress->rows, progress->pieces_done, progress->pieces_known});
+    const double now = SteadySeconds();
+    for (const auto& [name, query] : running_) {
+      const auto& [progress, start] = query;
+      queries.push_back({name, progress->rows, progress->pieces_done, progress->pieces_known, now - start});
+    }
     return queries;
   }
 
  private:
   mutable std::mutex mutex_;
-  std::map<std::string, const Progress*> running_;
+  std::map<std::string, std::pair<const Progress*, double>> running_;  // With when each started.
 };
 
 }  // namespace pqflow
